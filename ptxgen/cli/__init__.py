@@ -1,0 +1,68 @@
+"""The command line: thin commands over the Python API."""
+
+from __future__ import annotations
+
+import gc
+import importlib
+from typing import Any
+
+import click
+
+import ptxgen
+from ptxgen.cli.common import BAD_INPUT
+
+# Each command and its module, which is imported only when the command runs.
+_COMMANDS = {
+    "render": "render",
+    "list": "query",
+    "show": "query",
+    "example": "query",
+    "verify": "verify",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = getattr(
+            importlib.import_module(f"ptxgen.cli.{_COMMANDS[cmd_name]}"), f"{cmd_name}_command"
+        )
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        # The model is a great many small objects that live until the command ends; searching them for cycles is waste.
+        gc.disable()
+        try:
+            return super().invoke(ctx)
+        except ptxgen.InputError as error:
+            click.echo(error, err=True)
+            ctx.exit(BAD_INPUT)
+        finally:
+            gc.enable()
+
+
+def _include_dir(context: click.Context, _: click.Parameter, wanted: bool) -> None:
+    if wanted:
+        click.echo(ptxgen.get_include())
+        context.exit()
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(ptxgen.__version__, prog_name="ptxgen", message="%(prog)s %(version)s")
+@click.option(
+    "--include-dir",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_include_dir,
+    help="Print the folder of the ready headers and exit.",
+)
+def main() -> None:
+    """C++ wrappers and docs for PTX, generated from YAML specs.
+
+    Exit status: 0 fine, 1 a finding, 2 bad input or usage.
+    """

@@ -1,0 +1,30 @@
+"""What the commands share."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ptxgen.project import Project
+from ptxgen.settings import Settings
+
+FINDING = 1
+BAD_INPUT = 2
+
+specs_option = click.option(
+    "--specs",
+    multiple=True,
+    metavar="DIR",
+    type=click.Path(path_type=Path),
+    help="A specs folder to use in place of the bundled one. May be repeated.",
+)
+
+
+def project(**flags: Any) -> Project:
+    return Project(Settings.find().override(**flags))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

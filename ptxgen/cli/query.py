@@ -1,0 +1,52 @@
+"""`ptxgen list`, `show` and `example`."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+
+import click
+
+from ptxgen.cli.common import FINDING, project, specs_option
+
+
+@click.command("list")
+@click.argument("names", metavar="[INSTR]...", nargs=-1)
+@specs_option
+@click.option("--target", metavar="T", help="Only what this target has, such as sm_90a.")
+@click.option("--json", "as_json", is_flag=True, help="Print an array of forms.")
+@click.pass_context
+def list_command(
+    context: click.Context, names: tuple[str, ...], specs: tuple[Path, ...], target: str | None, as_json: bool
+) -> None:
+    """List instructions, or with --json their forms."""
+    current = project(specs=specs)
+    if as_json:
+        rows = [json.dumps(vars(form)) for form in current.forms(names, target)]
+        click.echo("[\n" + ",\n".join(rows) + "\n]")
+        context.exit(0 if rows else FINDING)
+    wanted, targets = current.target(target) if target else None, current.catalog.tables.targets
+    table = [("INSTRUCTION", "FORMS", "FROM", "SUMMARY")]
+    for each in current.catalog.instructions(names or current.settings.only):
+        if count := sum(not wanted or wanted in form.gate.versions for form in each.forms):
+            table.append((each.name, str(count), targets.spans(each.gate)[0].target.name, each.summary))
+    width = max(len(row[0]) for row in table)
+    for name, forms, first, summary in table:
+        click.echo(f"{name:{width}}  {forms:>6}  {first:7}  {summary}")
+    context.exit(0 if table[1:] else FINDING)
+
+
+@click.command("show")
+@click.argument("name", metavar="INSTR")
+@specs_option
+def show_command(name: str, specs: tuple[Path, ...]) -> None:
+    """Print an instruction's signatures, gates and notes."""
+    click.echo(project(specs=specs).show(name), nl=False)
+
+
+@click.command("example")
+@click.argument("identities", metavar="ID...", nargs=-1, required=True)
+@specs_option
+def example_command(identities: tuple[str, ...], specs: tuple[Path, ...]) -> None:
+    """Print a .cu file with a kernel that calls each form. `ptxgen list --json` gives the ids."""
+    click.echo(project(specs=specs).example(identities), nl=False)

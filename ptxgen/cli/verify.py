@@ -1,0 +1,87 @@
+"""`ptxgen verify`."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ptxgen.cli.common import FINDING, counted, project, specs_option
+from ptxgen.toolchain import locate, process
+from ptxgen.verify.report import Report
+from ptxgen.verify.run import verify
+
+_STAGES = ("gates", "wrappers")
+_FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
+
+
+@click.command("verify")
+@click.argument("names", metavar="[INSTR]...", nargs=-1)
+@specs_option
+@click.option(
+    "--ptxas",
+    multiple=True,
+    metavar="PATH",
+    type=_FILE,
+    help="A ptxas to ask. May be repeated.  [default: the one installed]",
+)
+@click.option(
+    "--nvrtc",
+    multiple=True,
+    metavar="PATH",
+    type=_FILE,
+    help="A libnvrtc to compile the wrappers. May be repeated.  [default: the one installed]",
+)
+@click.option(
+    "--stage", "stages", multiple=True, type=click.Choice(_STAGES), default=_STAGES, help="Run this stage alone."
+)
+@click.option(
+    "--target", "targets", multiple=True, metavar="T", help="Prove the gates on this target alone. May be repeated."
+)
+@click.option("--thorough", is_flag=True, help="Compile every form and probe every excluded combination, not samples.")
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, min_open=True),
+    default=process.TIMEOUT,
+    show_default=True,
+    metavar="SECONDS",
+    help="The limit for one run of a tool.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
+@click.pass_context
+def verify_command(context: click.Context, /, specs: tuple[Path, ...], as_json: bool, **options: Any) -> None:
+    """Hold the specs and their headers against ptxas."""
+    report = verify(project(specs=specs), progress=_progress, **options)
+    if as_json:
+        failures = [dataclasses.asdict(each) | {"where": str(each.where)} for each in report.failures]
+        click.echo(json.dumps(vars(report) | {"failures": failures}, indent=2))
+    else:
+        click.echo("".join(f"{failure}\n\n" for failure in report.failures) + _summary(report))
+    if report.calls_unchecked and not report.calls:
+        click.echo(f"No NVRTC here matches the ptxas, so no wrapper was compiled; {locate.HOW_TO_GET}.", err=True)
+    context.exit(FINDING if report.failures else 0)
+
+
+def _progress(stage: str, done: int, total: int) -> None:
+    if sys.stderr.isatty():
+        click.echo(f"\r{stage}: {done}/{total} batches", err=True, nl=done == total)
+    elif done == total or (total >= 400 and done % (total // 4) == 0):
+        click.echo(f"{stage}: {done}/{total} batches", err=True)
+
+
+def _summary(report: Report) -> str:
+    lines = [f"{counted(report.forms, 'form')}, with {', '.join(report.tools)}"]
+    if report.checks or report.unchecked:
+        lines.append(
+            f"gates: {counted(report.checks, 'check')}, {counted(report.excluded, 'excluded combination')} among them; "
+            f"{report.waived:,} covered by exceptions; {counted(len(report.unchecked), 'form')} unchecked"
+        )
+    if report.calls or report.calls_unchecked:
+        lines.append(
+            f"wrappers: {counted(report.calls, 'call')} compiled, assembled and read back; {report.calls_unchecked:,} unchecked"
+        )
+    return "\n".join([*lines, counted(len(report.failures), "failure")])

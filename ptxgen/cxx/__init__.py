@@ -1,0 +1,1 @@
+"""Forms as C++: signatures, checks and asm statements. Knows no files."""

@@ -1,0 +1,203 @@
+"""A leaf's asm statement: constraints, temporaries, qualifiers, and the conversions around it."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ptxgen.cxx import names
+from ptxgen.cxx.leaves import Leaf
+from ptxgen.cxx.signature import Parameter, Signature, own_type
+from ptxgen.errors import InputError
+from ptxgen.spec.model import Line, Open, Part, Ref
+from ptxgen.spec.operands import Operand
+
+WIDTH = 108
+
+
+@dataclass(frozen=True)
+class _Carrier:
+    """The C++ registers that carry one value, and how it reaches a PTX temporary and comes back."""
+
+    letter: str
+    type: str
+    parts: int = 1
+    temporary: str = ""
+    load: str = ""
+    store: str = ""
+
+
+_CARRIERS = {
+    "pred": _Carrier("r", "uint32_t", 1, "pred", "setp.ne.b32 {t}, {r}, 0;", "selp.b32 {r}, 1, 0, {t};"),
+    "b8": _Carrier("h", "uint16_t", 1, "b8", "cvt.u8.u16 {t}, {r};", "cvt.u16.u8 {r}, {t};"),
+    "b16": _Carrier("h", "uint16_t"),
+    "b32": _Carrier("r", "uint32_t"),
+    "f32": _Carrier("f", "float"),
+    "b64": _Carrier("l", "uint64_t"),
+    "f64": _Carrier("d", "double"),
+    "b128": _Carrier("l", "uint64_t", 2, "b128", "mov.b128 {t}, {r};", "mov.b128 {r}, {t};"),
+    "b256": _Carrier("l", "uint64_t", 4),
+}
+
+
+def _vector(items: Sequence[str]) -> str:
+    return "{" + ", ".join(items) + "}"
+
+
+@dataclass
+class Statement:
+    before: list[str] = field(default_factory=list)
+    after: list[str] = field(default_factory=list)
+    text: list[list[str | Open]] = field(default_factory=list)
+    outputs: list[str] = field(default_factory=list)
+    inputs: list[str] = field(default_factory=list)
+    effect: str = "pure"
+
+    def literal(self, spellings: Mapping[str, str]) -> list[str]:
+        """The statement with each open slot filled by its text."""
+        return self._format(self._strings(spellings), self.inputs)
+
+    def spliced(self, constants: Mapping[str, str], macro: str) -> list[str]:
+        """The statement with each open slot filled, at compile time, from the C++ constant that holds its tag."""
+        slots = list(dict.fromkeys(part.slot for line in self.text for part in line if isinstance(part, Open)))
+        first = len(self.outputs) + len(self.inputs)
+        strings = self._strings({slot: f"%{first + n}" for n, slot in enumerate(slots)})
+        strings[0] = f"{macro}_SPLICE({strings[0]}"
+        strings[-1] += f", {first}, {', '.join(constants[slot] for slot in slots)})"
+        return self._format(strings, self.inputs + [f"{macro}_TEXT({constants[slot]})" for slot in slots])
+
+    def _strings(self, fills: Mapping[str, str]) -> list[str]:
+        strings = []
+        for line in self.text:
+            text = "".join(part if isinstance(part, str) else fills[part.slot] for part in line)
+            text += "" if line is self.text[-1] else "\\n\\t"
+            pieces = (
+                [text]
+                if len(text) < WIDTH
+                else textwrap.wrap(text, WIDTH, drop_whitespace=False, break_long_words=False, break_on_hyphens=False)
+            )
+            strings += [f'"{piece}"' for piece in pieces]
+        return strings
+
+    def _format(self, strings: list[str], inputs: list[str]) -> list[str]:
+        head = "asm(" if self.effect == "pure" else "asm volatile("
+        sections = [self.outputs, inputs, ['"memory"'] if self.effect == "memory" else []]
+        while len(sections) > 1 and not sections[-1]:  # one colon stays, so that %% means % in every statement
+            sections.pop()
+        lists = [f": {', '.join(section)}".rstrip() for section in sections]
+        if len(strings) == 1 and len(line := f"{head}{strings[0]} {' '.join(lists)});") <= WIDTH:
+            return [line]
+        lines = [head, *(f"  {string}" for string in strings)]
+        for section in sections:
+            step = max(1, WIDTH // (max(map(len, section), default=0) + 2)) if sum(map(len, section)) > WIDTH else 99
+            rows = [", ".join(section[n : n + step]) for n in range(0, len(section), step)] or [""]
+            lines += f"  : {(',' + chr(10) + '    ').join(rows)}".rstrip().split("\n")
+        return [*lines[:-1], lines[-1] + ");"]
+
+
+def statement(leaf: Leaf, signature: Signature) -> Statement:
+    return _Builder(leaf, signature).build()
+
+
+class _Builder:
+    def __init__(self, leaf: Leaf, signature: Signature) -> None:
+        self.leaf, self.signature = leaf, signature
+        self.parameters = {
+            a.name: p for a, p in zip(leaf.arguments, signature.parameters, strict=True) if isinstance(a, Operand)
+        }
+        self.result = Statement(effect=leaf.form.effect)
+        self.registers: dict[str, list[str]] = {}
+        self.declared: list[str] = []
+        self.loads: list[str] = []
+        self.stores: list[str] = []
+        self.returned: list[str] = []
+
+    def build(self) -> Statement:
+        result, lines = self.result, self.leaf.lines
+        for operand in sorted(self.leaf.operands.values(), key=lambda each: each.role not in ("out", "inout")):
+            parameter = self.parameters.get(operand.name)
+            if operand.role == "local":
+                self.registers[operand.name] = self.temporaries(operand.name, operand.register, operand.count)
+            elif parameter and operand.role == "tie":
+                result.before.append(f"(detail::tie({parameter.name}), ...);")
+                result.after.append(f"(detail::tie({parameter.name}), ...);")
+            elif parameter and operand.role == "imm":
+                self.registers[operand.name] = [self.bind(result.inputs, "n", parameter.constant)]
+            else:
+                self.register(operand, parameter)
+        body = [[self.spell(part) for part in line.parts] for line in lines]
+        result.text = [*([line] for line in self.declared + self.loads), *body, *([line] for line in self.stores)]
+        if self.declared or any(line.label for line in lines):
+            result.text = [["{"], *result.text, ["}"]]
+        result.after += self.returned
+        return result
+
+    def bind(self, section: list[str], constraint: str, expression: str) -> str:
+        section.append(f'"{constraint}"({expression})')
+        return f"%{len(self.result.outputs) + len(self.result.inputs) - 1}"
+
+    def temporaries(self, name: str, register: str, count: int | None) -> list[str]:
+        self.declared.append(f".reg .{register} {name}{f'<{count}>' if count else ''};")
+        return [f"{name}{n}" for n in range(count)] if count else [name]
+
+    def spell(self, part: Part) -> str | Open:
+        if not isinstance(part, Ref):
+            return part.replace("%", "%%") if isinstance(part, str) else part
+        registers = self.registers[part.operand.name]
+        return _vector(registers) if part.operand.count and part.index is None else registers[part.index or 0]
+
+    def register(self, operand: Operand, parameter: Parameter | None) -> None:
+        carrier = _CARRIERS[operand.register]
+        if carrier.parts > 1 and operand.count:
+            raise InputError.of(f"{operand.name} is a vector of values wider than 64 bits", self.leaf.variant.where)
+        early = "&" if not carrier.temporary and _written_early(operand, self.leaf.lines) else ""
+        section, mode = (
+            (self.result.inputs, "")
+            if operand.role == "in"
+            else (self.result.outputs, "=+"[operand.role == "inout"] + early)
+        )
+        bound = [
+            self.bind(section, mode + carrier.letter, each) for each in self.expressions(operand, parameter, carrier)
+        ]
+        bound = [_vector(bound)] if carrier.parts > 1 else bound
+        if carrier.temporary:
+            held = self.temporaries(f"{operand.name}_", carrier.temporary, operand.count)
+            pairs = list(zip(held, bound, strict=True))
+            self.loads += [carrier.load.format(t=t, r=r) for t, r in pairs if operand.role != "out"]
+            self.stores += [carrier.store.format(t=t, r=r) for t, r in pairs if operand.role != "in"]
+            bound = held
+        self.registers[operand.name] = bound
+
+    def expressions(self, operand: Operand, parameter: Parameter | None, carrier: _Carrier) -> list[str]:
+        """The C++ expression for each register, with what must happen to them before and after the asm."""
+        name = parameter.name if parameter else names.identifier(operand.name)
+        length = operand.count or (carrier.parts if carrier.parts > 1 else 0)
+        if parameter and parameter.concrete and not carrier.temporary:
+            return [f"{name}[{n}]" for n in range(length)] or [name]
+        if parameter and operand.space:
+            return [f"detail::as_{operand.space}({name})"]
+        if operand.role == "in" and not length:
+            return [f"detail::to<{carrier.type}>({name})"]
+        held, type_ = f"{name}_reg", f"detail::registers<{carrier.type}, {length}>" if length else carrier.type
+        if parameter is None:
+            returned = self.signature.result
+            returned = own_type(operand, self.signature.parameters) if returned == "auto" else returned
+            held = name
+            self.returned.append(f"return {name};" if returned == type_ else f"return detail::to<{returned}>({name});")
+        elif operand.role != "in":
+            self.result.after.append(f"detail::assign({name}, {held});")
+        convert = f"detail::each_to<{carrier.type}>" if operand.count else f"detail::to<{type_}>"
+        self.result.before.append(f"{type_} {held};" if operand.role == "out" else f"auto {held} = {convert}({name});")
+        return [f"{held}.r[{n}]" for n in range(length)] or [held]
+
+
+def _written_early(output: Operand, lines: list[Line]) -> bool:
+    """Whether an input may still be read after a statement has written this output."""
+    if len(lines) == 1:
+        return False
+    uses = [[part.operand for part in line.parts if isinstance(part, Ref)] for line in lines]
+    first = next(n for n, used in enumerate(uses) if any(each.name == output.name for each in used))
+    loops = any(line.label for line in lines)
+    later = (each for used in uses[0 if loops else first + 1 :] for each in used)
+    return any(each.role in ("in", "inout") and (each.name != output.name or each.count) for each in later)

@@ -1,0 +1,86 @@
+"""C++ that calls a form: the call alone, and a kernel around it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ptxgen.cxx import names
+from ptxgen.cxx.signature import match
+from ptxgen.cxx.wrappers import Site
+from ptxgen.spec.operands import Operand
+from ptxgen.spec.product import Slot
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """Takes a pointer for each operand that is no immediate, named after it."""
+
+    name: str
+    site: Site
+    operands: tuple[Operand, ...]
+    parameters: tuple[str, ...]
+    statement: str
+
+
+def call(site: Site, spell: Callable[[Operand], str] | None = None) -> str:
+    """The qualified call. `spell` gives each operand's argument; by default its name, or a legal immediate."""
+    namespace, form = site.wrapper.style.namespace, site.form
+    arguments = []
+    for each in (*site.leaf.arguments, *site.leaf.hints):
+        if isinstance(each, Slot):
+            arguments += (
+                [f"{namespace}::{each.family.by_spelling[form[each.name]].name}"]
+                if each.family and form[each.name]
+                else []
+            )
+        elif each.role == "imm":
+            arguments.append(f"{namespace}::n32_t<{spell(each) if spell else each.sample}>{{}}")
+        elif each.role != "tie":
+            arguments.append(spell(each) if spell else names.identifier(each.name))
+    return f"{namespace}::{site.wrapper.name}({', '.join(arguments)})"
+
+
+def _type(site: Site, operand: Operand) -> str:
+    """A C++ type that selects this form for the operand."""
+    if operand.type is None:
+        return "void"
+    if operand.exact and operand.type.cxx:
+        return operand.type.cxx
+    type_ = names.scalar(operand.type)
+    if match(operand) == f"b{operand.type.bits}" and operand is not site.leaf.result:
+        position = site.leaf.arguments.index(operand)
+        rivals = (leaf.arguments[position] for leaf in site.wrapper.leaves)
+        if any(
+            isinstance(each, Operand) and match(each)[1:] == match(operand)[1:] and match(each)[0] in "ui"
+            for each in rivals
+        ):
+            type_ = f"bytes<{operand.type.bits // 8}>"
+    return type_ if type_ in ("bool", "float", "double") else f"{site.wrapper.style.namespace}::{type_}"
+
+
+def kernel(site: Site, name: str, index: str = "0", immediates: dict[str, int] | None = None) -> Kernel:
+    """A kernel that reads element `index` of each input, makes the call, and writes that element of each output."""
+    result, chosen = site.leaf.result, immediates or {}
+    operands = [each for each in site.leaf.operands.values() if each.role in ("in", "out", "inout")]
+
+    def declare(operand: Operand) -> str:
+        variable = names.identifier(operand.name)
+        if operand.space and operand is result:
+            return f"{site.wrapper.style.namespace}::uint{operand.bits}_t* {variable}"
+        const = "const " if operand.const or (operand.role == "in" and not operand.space) else ""
+        return f"{const}{_type(site, operand)}" + (
+            f" (*{variable})[{operand.count}]" if operand.count else f"* {variable}"
+        )
+
+    def spell(operand: Operand) -> str:
+        if operand.role == "imm":
+            return str(chosen.get(operand.name, operand.sample))
+        return names.identifier(operand.name) + ("" if operand.space else f"[{index}]")
+
+    statement = call(site, spell)
+    if result:
+        namespace = site.wrapper.style.namespace
+        type_ = f"{namespace}::uint{result.bits}_t" if result.space else _type(site, result)
+        statement = f"{names.identifier(result.name)}[{index}] = {namespace}::bit_cast<{type_}>({statement})"
+    return Kernel(name, site, tuple(operands), tuple(map(declare, operands)), statement + ";")

@@ -1,0 +1,148 @@
+"""Sorts a variant's forms into leaves: forms that one call reaches and that differ only in tags."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from ptxgen.cxx import names
+from ptxgen.errors import Invalid, located
+from ptxgen.spec import syntax
+from ptxgen.spec.conditions import ALWAYS, Row
+from ptxgen.spec.model import Call, Form, Line, Ref, Variant
+from ptxgen.spec.operands import Operand
+from ptxgen.spec.product import Slot
+
+Argument = Slot | Operand
+
+
+@dataclass(frozen=True, eq=False)
+class Leaf:
+    form: Form  # any one of them
+    rows: list[Row]
+    call: Call
+    function: str
+    arguments: tuple[Argument, ...]
+    hints: tuple[Slot, ...]
+    result: Operand | None
+    operands: dict[str, Operand]
+    lines: list[Line]  # with the tags that vary left open
+
+    @property
+    def variant(self) -> Variant:
+        return self.form.variant
+
+
+def kind(argument: Argument) -> str:
+    """How an argument is passed. Leaves that agree in this, and in their name, share one C++ function."""
+    if isinstance(argument, Slot):
+        assert argument.family
+        return f"tag {argument.family.name}"
+    if argument.role in ("imm", "tie"):
+        return argument.role
+    if argument.space:
+        return "address"
+    if argument.count:
+        return "array" if argument.role == "in" else "array reference"
+    return "value" if argument.role == "in" else "reference"
+
+
+def leaves(variant: Variant) -> Iterator[Leaf]:
+    """In the order of the variant's calls; forms that no call takes follow the naming rule."""
+    reached: set[Row] = set()
+    for call in variant.calls:
+        rows = variant.rows if call.when is ALWAYS else list(filter(variant.test(call.when), variant.rows))
+        reached.update(rows)
+        with located(call.where):
+            yield from _leaves(variant, call, rows)
+    with located(variant.where):
+        rest = [row for row in variant.rows if row not in reached] if reached else variant.rows
+        yield from _leaves(variant, Call(None, None, ALWAYS, variant.where), rest)
+
+
+def _leaves(variant: Variant, call: Call, rows: list[Row]) -> Iterator[Leaf]:
+    named = call.name.names if call.name else []
+    tags = [
+        slot
+        for slot in variant.product.slots.values()
+        if slot.family and (slot.name not in named if call.arguments is None else slot.name in call.arguments)
+    ]
+    pieces = list(syntax.everything(variant.statements))
+    shaping = {*named, "effect", *variant.shaping}
+    free = [slot for slot in tags if slot.name not in shaping and _spliceable(slot, pieces)]
+    shown = {piece.name for piece in pieces if isinstance(piece, syntax.Hole)}
+    shown |= {name for piece in pieces if isinstance(piece, syntax.Optional) for name in piece.switches}
+    fixed = variant.reads((shown | shaping) - {slot.name for slot in free})
+    optional = variant.reads({slot.name for slot in free if not _is_hint(slot) and "" in slot.values})
+    presence = {key: tuple(map(bool, key)) for key in set(map(optional, rows))}
+    groups: dict[object, list[Row]] = {}
+    for row in rows:
+        groups.setdefault((fixed(row), presence[optional(row)]), []).append(row)
+    for group in groups.values():
+        columns = variant.product.columns
+        varying = frozenset(slot.name for slot in free if len({row[columns[slot.name]] for row in group}) > 1)
+        yield _leaf(Form(variant, group[0]), group, call, tags, varying)
+
+
+def _is_hint(slot: Slot) -> bool:
+    return bool(slot.family and slot.family.hint)
+
+
+def _spliceable(slot: Slot, pieces: list[syntax.Piece]) -> bool:
+    """Whether the tag's own text, dot included, is all that changes with it."""
+    assert slot.family
+    hole = syntax.Hole(slot.name, dotted=True)
+    groups = [piece for piece in pieces if isinstance(piece, syntax.Optional) and hole in piece.pieces]
+    return (
+        all(slot.family.by_spelling[value].text in (value, "") for value in slot.values if value)
+        and syntax.Hole(slot.name, dotted=False) not in pieces
+        and not (_is_hint(slot) and any(group.pieces != (hole,) for group in groups))
+    )
+
+
+def _leaf(form: Form, rows: list[Row], call: Call, tags: list[Slot], varying: frozenset[str]) -> Leaf:
+    lines = form.lines(varying)
+    operands = _with_kept_values(form.operands_in(lines), lines)
+    passed = {name: operand for name, operand in operands.items() if operand.role != "local"}
+    present = {slot.name: slot for slot in tags if not _is_hint(slot) and form[slot.name]}
+    outputs = [operand for operand in passed.values() if operand.role == "out" and not operand.count]
+    arguments: list[Argument]
+    if call.arguments is None:
+        result = outputs[0] if outputs else None
+        rest = (operand for operand in passed.values() if operand is not result)
+        arguments = [
+            *present.values(),
+            *sorted(rest, key=lambda operand: (operand.role == "tie", operand.role == "imm")),
+        ]
+    else:
+        offered: dict[str, Argument] = {**present, **passed}
+        arguments = [offered[name] for name in call.arguments if name in offered]
+        left = [operand for name, operand in passed.items() if name not in call.arguments]
+        result = next((operand for operand in left if operand in outputs), None)
+        if missing := [operand.name for operand in left if operand is not result]:
+            raise Invalid(f"the call does not pass {missing[0]!r}, which {form.opcode} has")
+    if call.name:
+        function = names.identifier(call.name.evaluate(form.__getitem__))
+    else:
+        told = [argument for argument in arguments if isinstance(argument, Operand)]
+        function = names.function(form, frozenset(slot.name for slot in tags), told)
+    hints = tuple(slot for slot in tags if _is_hint(slot))
+    return Leaf(form, rows, call, function, tuple(arguments), hints, result, operands, lines)
+
+
+def _with_kept_values(operands: dict[str, Operand], lines: list[Line]) -> dict[str, Operand]:
+    """Makes `inout` of each output that may be left unwritten: under a guard, or behind a forward branch."""
+    if len(lines) == 1 and not lines[0].guard:
+        return operands
+    certain: set[str] = set()
+    ahead, skipping = {line.label for line in lines if line.label}, set()
+    for line in lines:
+        ahead.discard(line.label)
+        skipping.discard(line.label)
+        if not (line.guard or skipping):
+            certain.update(part.operand.name for part in line.operands if isinstance(part, Ref))
+        skipping |= ahead.intersection(part for part in line.operands if isinstance(part, str))
+    return {
+        name: replace(operand, role="inout") if operand.role == "out" and name not in certain else operand
+        for name, operand in operands.items()
+    }

@@ -1,0 +1,107 @@
+"""The naming rule, and the C++ spelling of names and types."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from ptxgen.errors import InputError, Invalid
+from ptxgen.spec import syntax
+from ptxgen.spec.model import Form
+from ptxgen.spec.operands import Operand
+from ptxgen.spec.tables import Type
+
+KEYWORDS = frozenset(
+    """alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class compl
+    concept const consteval constexpr constinit const_cast continue co_await co_return co_yield decltype default delete
+    do double dynamic_cast else enum explicit export extern false float for friend goto if inline int long mutable
+    namespace new noexcept not not_eq nullptr operator or or_eq private protected public register reinterpret_cast
+    requires return short signed sizeof static static_assert static_cast struct switch template this thread_local throw
+    true try typedef typeid typename union unsigned using virtual void volatile wchar_t while xor xor_eq""".split()  # noqa: SIM905
+)
+
+
+@dataclass(frozen=True)
+class Style:
+    """What keeps two rendered copies apart."""
+
+    namespace: str = "ptxgen"
+    prefix: str = "ptxgen"  # the headers' folder in `#include <...>`
+
+    def __post_init__(self) -> None:
+        if any(
+            not re.fullmatch(r"[A-Za-z]\w*", part, re.ASCII) or part in KEYWORDS for part in self.namespace.split("::")
+        ):
+            raise InputError.of(f"{self.namespace!r} is not a C++ namespace")
+        if not re.fullmatch(r"\w[\w-]*(/\w[\w-]*)*", self.prefix, re.ASCII):
+            raise InputError.of(f"the include prefix {self.prefix!r} must be a relative path of plain folder names")
+
+    @property
+    def macro(self) -> str:
+        """What every macro's name starts with."""
+        return self.namespace.replace("::", "_").upper()
+
+
+def identifier(text: str) -> str:
+    """PTX words as one C++ name."""
+    name = re.sub(r"[.:_]+", "_", text).strip("_")
+    if not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII):
+        raise Invalid(f"{name!r} is not a C++ name")
+    return name + "_" if name in KEYWORDS or name == "detail" else name
+
+
+def camel(name: str) -> str:
+    return "".join(word[0].upper() + word[1:] for word in re.split(r"[_:.]+", name) if word)
+
+
+def function(form: Form, tags: frozenset[str], arguments: list[Operand]) -> str:
+    """The opcode with underscores, less what the arguments tell: tags, a lone native type, array lengths."""
+    variant, tables = form.variant, form.variant.tables
+    counted = {name for each in variant.declarations.values() if each.count for name in each.count.names}
+    if not any(operand.count for operand in arguments):
+        counted = set()
+    lengths = {name for name in counted if re.fullmatch(r"[vx]?[0-9]+d?", form[name])}
+    own = variant.instruction.split(".")
+    words = _words(form, tags | lengths)
+    types = [word for word, _ in words if word in tables.types]
+    told = {operand.type.name for operand in arguments if operand.type}
+    kept, pending = [], list(own)
+    for word, chosen in words:
+        if word in pending:
+            pending.remove(word)
+        elif types == [word] and tables.types[word].native and (word in told or not chosen):
+            continue
+        elif chosen or not (variant.is_snippet or word in tables.unnamed):
+            kept.append(word)
+    return identifier("_".join(own + kept))
+
+
+def _words(form: Form, hidden: frozenset[str]) -> list[tuple[str, bool]]:
+    """The opcode's words without those that hold a `hidden` slot or an immediate, and whether each is a choice."""
+
+    def spell(pieces: tuple[syntax.Piece, ...], mark: str) -> str:
+        text = ""
+        for piece in pieces:
+            if isinstance(piece, str):
+                text += piece.replace(".", "." + mark)
+            elif isinstance(piece, syntax.Optional):
+                text += spell(piece.pieces, "?") if any(form[name] for name in piece.switches) else ""
+            elif piece.name in hidden or piece.name in form.variant.declarations:
+                text += "." * getattr(piece, "dotted", False) + "!"
+            elif value := form[piece.name]:
+                text += "." * getattr(piece, "dotted", False) + "?" + value.replace(".", ".?")
+        return text
+
+    words = spell(form.variant.lead.opcode, "").split(".")
+    return [(word.replace("?", ""), "?" in word) for word in words if "!" not in word]
+
+
+def scalar(type_: Type) -> str:
+    """The C++ type that holds a value of this PTX type when the caller names no other."""
+    if type_.kind == "bool":
+        return "bool"
+    if type_.kind == "float":
+        return "float" if type_.bits == 32 else "double"
+    if type_.bits > 64:
+        return f"bytes<{type_.bits // 8}>"
+    return f"{'' if type_.kind == 'signed' else 'u'}int{type_.bits}_t"

@@ -1,0 +1,178 @@
+"""One C++ signature for leaves that share a name and take the same kinds of argument."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ptxgen.cxx import names
+from ptxgen.cxx.leaves import Leaf, kind
+from ptxgen.errors import InputError
+from ptxgen.spec.operands import Operand
+from ptxgen.spec.product import Slot
+from ptxgen.spec.tables import Family, Type
+
+_NUMERIC = ("unsigned", "signed", "float", "bool")
+
+
+@dataclass(frozen=True)
+class Parameter:
+    kind: str
+    name: str
+    declaration: str
+    doc: str = ""
+    type: str = ""  # of the value, of an array's elements, or of what an address points to
+    concrete: bool = False  # the type is the register's own
+    checked: bool = False  # the caller chooses the type, and it selects a branch
+    count: str = ""  # the template parameter that holds an array's length
+    constant: str = ""  # the template parameter of a tag, an immediate or an address
+    family: Family | None = None
+    default: str = ""
+
+
+@dataclass(frozen=True)
+class Signature:
+    template: tuple[str, ...]
+    result: str
+    parameters: tuple[Parameter, ...]
+    hints: tuple[Family, ...]
+    chosen_result: Type | None  # the result's PTX type, where the caller may name its C++ type
+
+    @property
+    def declarations(self) -> list[str]:
+        """The parameter list. Only trailing parameters keep their defaults."""
+        listed, trailing = [], True
+        for parameter in reversed(self.parameters):
+            trailing = trailing and (bool(parameter.default) or parameter.kind == "tie")
+            default = f" = {parameter.default}" if trailing and parameter.default else ""
+            listed.append(parameter.declaration + default)
+        return listed[::-1] + (["Hints..."] if self.hints else [])
+
+
+def match(operand: Operand) -> str:
+    """The class of C++ types that an operand takes: `u32` or `f64`, `b16` for any two bytes, or none for `void`."""
+    if operand.type is None:
+        return ""
+    return operand.type.name if operand.type.kind != "opaque" or operand.exact else f"b{operand.type.bits}"
+
+
+def build(leaves: Sequence[Leaf], fixed_tags: frozenset[int] = frozenset()) -> Signature:
+    """`fixed_tags` are the positions whose one tag must be part of the signature."""
+    columns = list(zip(*(leaf.arguments for leaf in leaves), strict=True))
+    operands = {n: [a for a in column if isinstance(a, Operand)] for n, column in enumerate(columns)}
+    results = [leaf.result for leaf in leaves]
+    returns_address = any(result and result.space for result in results)
+    front: list[str] = []
+    template: list[str] = []
+    found: dict[int, Parameter] = {}
+    # Addresses come first, since a value of the type that one points to takes its type from there.
+    for n in sorted(range(len(columns)), key=lambda n: kind(columns[n][0]) != "address"):
+        first = columns[n][0]
+        if isinstance(first, Slot):
+            found[n] = _tag(first, leaves[0].form[first.name] if n in fixed_tags else "", template)
+        elif first.role == "imm":
+            found[n] = _immediate(operands[n], front)
+        elif first.role == "tie":
+            template.append("class... Tied")
+            found[n] = Parameter("tie", first.name, f"Tied&... {first.name}", first.doc)
+        elif first.space:
+            found[n] = _address(operands[n], returns_address, template)
+        else:
+            pointers = (p for m, p in found.items() if p.kind == "address" and _same_types(operands[m], operands[n]))
+            found[n] = _register(operands[n], next((pointer.type for pointer in pointers), ""), template)
+    parameters = tuple(found[n] for n in range(len(columns)))
+    hints = tuple(dict.fromkeys(slot.family for leaf in leaves for slot in leaf.hints if slot.family))
+    if hints and any(parameter.kind == "tie" for parameter in parameters):
+        raise InputError.of("a call cannot take both hints and tied registers", leaves[0].call.where)
+    template += ["class... Hints", "detail::if_tags<Hints...> = 0"] if hints else []
+    result, chosen = _result(results, parameters, operands)
+    front += [f"class Result = {names.scalar(chosen)}"] if chosen else []
+    return Signature((*front, *template), result, parameters, hints, chosen)
+
+
+def _same_types(these: Sequence[Operand | None], those: Sequence[Operand | None]) -> bool:
+    return len(these) == len(those) and all(
+        a and b and a.type and a.type == b.type for a, b in zip(these, those, strict=True)
+    )
+
+
+def _tag(slot: Slot, fixed: str, template: list[str]) -> Parameter:
+    assert slot.family
+    family = slot.family
+    if fixed:
+        return Parameter("tag", slot.name, f"{family.by_spelling[fixed].name}_t", family=family)
+    constant = names.camel(slot.name)
+    template.append(f"{family.enum} {constant}")
+    return Parameter("tag", slot.name, f"{family.template}<{constant}>", constant=constant, family=family)
+
+
+def _immediate(column: list[Operand], template: list[str]) -> Parameter:
+    name, default = names.identifier(column[0].name), _default(column)
+    constant = names.camel(name) + "Imm"
+    template.append(f"int {constant}" + (f" = {default}" if default else ""))
+    return Parameter("imm", name, f"n32_t<{constant}> /*{name}*/", column[0].doc, constant=constant, default="{}")
+
+
+def _default(column: list[Operand]) -> str:
+    value, *others = {operand.default for operand in column}
+    return "" if others or value is None else hex(value) if value > 255 else str(value)
+
+
+def _address(column: list[Operand], returns_address: bool, template: list[str]) -> Parameter:
+    name, doc = names.identifier(column[0].name), column[0].doc
+    if not returns_address and all(each.type is None and each.space in ("generic", "global") for each in column):
+        const = "const " if all(each.const for each in column) else ""
+        return Parameter("address", name, f"{const}void* {name}", doc, concrete=True)
+    constant = names.camel(name) + "Ptr"
+    template += [f"class {constant}", f"detail::if_address<{constant}> = 0"]
+    return Parameter(
+        "address", name, f"{constant} {name}", doc, f"detail::pointee<{constant}>", False, True, "", constant
+    )
+
+
+def _register(column: list[Operand], pointee: str, template: list[str]) -> Parameter:
+    first, passed = column[0], kind(column[0])
+    name = names.identifier(first.name)
+    assert first.type
+    one_type = len({operand.type for operand in column}) == 1
+    if passed == "value":
+        concrete = one_type and first.type.kind in (*_NUMERIC, "integer")
+    else:  # a reference to uint64_t would not bind both `long` and `long long`
+        concrete = one_type and first.type.kind in _NUMERIC and (first.type.bits < 64 or first.type.kind == "float")
+    checked = not concrete and not (pointee and passed == "value")
+    type_ = names.scalar(first.type) if concrete else names.camel(name) + "Type" if checked else pointee
+    template += [f"class {type_}"] if checked else []
+    count = names.camel(name) + "Count" if len({operand.count for operand in column}) > 1 else ""
+    template += [f"int {count}"] if count else []
+    declaration = {
+        "value": f"{type_} {name}",
+        "reference": f"{type_}& {name}",
+        "array": f"const {type_} (&{name})[{count or first.count}]",
+        "array reference": f"{type_} (&{name})[{count or first.count}]",
+    }[passed]
+    default = _default(column) if concrete and passed == "value" else ""
+    return Parameter(passed, name, declaration, first.doc, type_, concrete, checked, count, default=default)
+
+
+def _result(
+    results: list[Operand | None], parameters: Sequence[Parameter], operands: dict[int, list[Operand]]
+) -> tuple[str, Type | None]:
+    shapes = {(result.type, result.space) if result else None for result in results}
+    first = results[0]
+    if len(shapes) == 1 and first is None:
+        return "void", None
+    if len(shapes) == 1 and first and (first.space or (first.type and first.type.kind in _NUMERIC)):
+        return own_type(first, parameters), None
+    for n, parameter in enumerate(parameters):
+        if parameter.checked and _same_types(results, operands[n]):
+            return parameter.type, None
+    return ("Result", first.type) if len(shapes) == 1 and first else ("auto", None)
+
+
+def own_type(result: Operand, parameters: Sequence[Parameter]) -> str:
+    """The C++ type of a result that no argument's type decides."""
+    if not result.space:
+        assert result.type
+        return names.scalar(result.type)
+    target = next((f"detail::target<{p.constant}>" for p in parameters if p.kind == "address"), "void")
+    return f"{result.space}_address<{target}>" if result.address_bits == 32 else f"{target}*"

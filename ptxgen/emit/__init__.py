@@ -1,0 +1,1 @@
+"""Renders templates, and keeps an output folder in step with them."""

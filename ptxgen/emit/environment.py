@@ -1,0 +1,54 @@
+"""The Jinja environment."""
+
+from __future__ import annotations
+
+import traceback
+from collections.abc import Sequence
+from pathlib import Path
+
+import jinja2
+
+from ptxgen import bundled
+from ptxgen.cxx import availability
+from ptxgen.emit import text
+from ptxgen.errors import InputError, Location
+
+
+class Templates:
+    """The bundled templates; a file at the same relative path in one of `overrides` takes its place."""
+
+    def __init__(self, overrides: Sequence[Path] = ()) -> None:
+        for folder in overrides:
+            if not folder.is_dir():
+                raise InputError.of(f"the templates folder {str(folder)!r} does not exist")
+        self._overrides = overrides
+        self._environment = jinja2.Environment(
+            loader=jinja2.FileSystemLoader([*overrides, bundled.TEMPLATES], encoding="utf-8-sig"),
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            keep_trailing_newline=True,
+            auto_reload=False,
+        )
+        self._environment.filters.update(
+            comment=text.comment,
+            lines=text.lines,
+            rst=text.rst,
+            rst_paragraphs=text.rst_paragraphs,
+            ptx_number=availability.number,
+        )
+
+    def render(self, name: str, **context: object) -> str:
+        try:
+            return self._environment.get_template(name).render(context)
+        except InputError:
+            raise
+        except Exception as error:
+            # Whatever a user's template raises is bad input, and Jinja puts its line into the traceback.
+            frames = traceback.extract_tb(error.__traceback__)
+            own = [
+                frame for frame in frames if any(Path(frame.filename).is_relative_to(each) for each in self._overrides)
+            ]
+            if not own:
+                raise
+            raise InputError.of(str(error), Location(own[-1].filename, own[-1].lineno or 1)) from None

@@ -1,0 +1,95 @@
+"""The content of every output file."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+
+from ptxgen.cxx.names import Style
+from ptxgen.cxx.wrappers import Function, Lowered
+from ptxgen.emit.environment import Templates
+from ptxgen.emit.tree import File
+from ptxgen.emit.views import view
+from ptxgen.errors import InputError
+from ptxgen.spec import schema
+from ptxgen.spec.model import Instruction
+from ptxgen.spec.tables import Tables
+
+# Names in the output folder that no instruction may take.
+RESERVED = ("ptx", "index", "detail", "portable", "compat")
+
+
+class Renderer:
+    def __init__(self, tables: Tables, style: Style, templates: Templates) -> None:
+        self.tables, self.style, self.templates = tables, style, templates
+
+    def _guard(self, header: str) -> str:
+        return f"{self.style.macro}_{re.sub(r'[./]', '_', header.removeprefix(self.style.prefix + '/')).upper()}"
+
+    def header(self, template: str, header: str, source: str = "", **context: object) -> File:
+        """`header` is the file's name as `#include <...>` has it."""
+        context = {"guard": self._guard(header), "style": self.style, "tables": self.tables} | context
+        return File.marked(f"include/{header}", self.templates.render(template, **context), source)
+
+    def page(self, template: str, name: str, source: str = "", **context: object) -> File:
+        return File.marked(f"docs/{name}", self.templates.render(template, style=self.style, **context), source)
+
+    def support(self) -> Iterator[File]:
+        """What does not depend on any instruction."""
+        targets = list(self.tables.targets.by_name.values())
+        for name in ("config", "core", "tags"):
+            yield self.header(f"cuda/{name}.cuh.j2", f"{self.style.prefix}/detail/{name}.cuh", targets=targets)
+        for name, model in (("instruction", schema.InstructionSpec), ("table", schema.TableSpec)):
+            yield File.marked(f"schema/{name}.json", json.dumps(model.model_json_schema(), indent=2) + "\n")
+
+    def listings(self, instructions: Sequence[Instruction]) -> Iterator[File]:
+        """What lists all instructions."""
+        left_out = [f"{each.stem}.cuh" for each in instructions if each.header != "umbrella"]
+        about = ["Every instruction" + f", except these large tables: {', '.join(left_out)}" * bool(left_out) + "."]
+        headers = ["detail/tags.cuh", *(f"{each.stem}.cuh" for each in instructions if each.header == "umbrella")]
+        yield self.header("cuda/umbrella.cuh.j2", f"{self.style.prefix}/ptx.cuh", about=about, headers=headers)
+        sections: dict[str, list[Instruction]] = {}
+        for each in sorted(instructions, key=lambda each: each.section):
+            sections.setdefault(each.section, []).append(each)
+        yield self.page("rst/index.rst.j2", "index.rst", sections=sections)
+
+    def headers(self, lowered: Lowered) -> Iterator[File]:
+        instruction = lowered.instruction
+        if instruction.stem.lower() in RESERVED:
+            raise InputError.of(f"the name {instruction.name!r} is taken by ptxgen's own files", instruction.where)
+        if instruction.header == "split":
+            for function in lowered.functions:
+                yield from self._wrappers(instruction, function.header, [function])
+            about = [
+                f"{instruction.name}: {instruction.summary}",
+                "Each header below also works alone, and compiles much faster.",
+            ]
+            headers = [function.header.removeprefix(f"{self.style.prefix}/") for function in lowered.functions]
+            yield self.header("cuda/umbrella.cuh.j2", lowered.header, instruction.source, about=about, headers=headers)
+        else:
+            yield from self._wrappers(instruction, lowered.header, lowered.functions)
+
+    def docs(self, lowered: Lowered) -> Iterator[File]:
+        instruction = lowered.instruction
+        yield self.page(
+            "rst/page.rst.j2", f"{instruction.stem}.rst", instruction.source, instruction=instruction, lowered=lowered
+        )
+        for group in dict.fromkeys([None, *(variant.group for variant in instruction.variants)]):
+            name = f"fragments/{instruction.stem}{f'.{group}' if group else ''}.inc"
+            yield self.page("rst/fragment.rst.j2", name, instruction.source, view=view(lowered, group))
+
+    def _wrappers(self, instruction: Instruction, header: str, functions: Sequence[Function]) -> Iterator[File]:
+        relative = header.removeprefix(f"{self.style.prefix}/")
+        wrappers = [wrapper for function in functions for wrapper in function.wrappers]
+        twin = f"detail/literal/{relative}" if any(wrapper.needs_literal_twin for wrapper in wrappers) else ""
+        uses_tags = any(w.signature.hints or any(p.family for p in w.signature.parameters) for w in wrappers)
+        context = {"instruction": instruction, "functions": functions, "guard": self._guard(header)}
+        up = "../" * relative.count("/")
+        yield self.header(
+            "cuda/instruction.cuh.j2", header, instruction.source, twin=twin, uses_tags=uses_tags, up=up, **context
+        )
+        if twin:
+            yield self.header(
+                "cuda/literal.cuh.j2", f"{self.style.prefix}/{twin}", instruction.source, public=header, **context
+            )

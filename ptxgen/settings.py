@@ -1,0 +1,74 @@
+"""Settings: from flags, then `ptxgen.toml` or `[tool.ptxgen]` in `pyproject.toml`, then the defaults."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+
+from ptxgen import bundled
+from ptxgen.errors import InputError, Location, Problems, unknown
+
+
+@dataclass(frozen=True)
+class Settings:
+    specs: tuple[Path, ...] = ()  # with none, the bundled specs are used
+    bundled: bool = False  # use the bundled specs beside those
+    out: Path = Path("generated")
+    only: tuple[str, ...] = ()
+    namespace: str = "ptxgen"
+    include_prefix: str = "ptxgen"
+    templates: tuple[Path, ...] = ()
+
+    @property
+    def folders(self) -> tuple[Path, ...]:
+        return (bundled.SPECS, *self.specs) if self.bundled or not self.specs else self.specs
+
+    def override(self, **flags: Any) -> Settings:
+        """These settings with the flags that were given."""
+        return replace(self, **{name: value for name, value in flags.items() if value not in (None, ())})
+
+    @classmethod
+    def find(cls, start: Path = Path()) -> Settings:
+        """The settings of the nearest folder, from `start` upwards, that has any."""
+        for depth in range(len(start.resolve().parents) + 1):
+            folder = start.joinpath(*[".."] * depth)
+            if (folder / "ptxgen.toml").is_file():
+                return _read(folder / "ptxgen.toml")
+            if (folder / "pyproject.toml").is_file() and b"tool.ptxgen" in (folder / "pyproject.toml").read_bytes():
+                return _read(folder / "pyproject.toml")
+        return cls()
+
+
+def _read(path: Path) -> Settings:
+    try:
+        text = path.read_text("utf-8-sig")
+        table = tomllib.loads(text)
+    except (OSError, ValueError) as error:
+        line = re.search(r"at line (\d+)", str(error))
+        raise InputError.of(
+            f"cannot read the settings: {error}", Location(str(path), int(line[1]) if line else 1)
+        ) from None
+    if path.name == "pyproject.toml":
+        table = table.get("tool", {}).get("ptxgen", {})
+    defaults = {field.name.replace("_", "-"): field for field in fields(Settings)}
+    problems, values = Problems(), {"out": path.parent / "generated"}
+    for key, value in table.items():
+        found = re.compile(rf"^\s*\W?{re.escape(key)}\b", re.MULTILINE).search(text, max(text.find("tool.ptxgen"), 0))
+        where = Location(str(path), text.count("\n", 0, found.end()) + 1 if found else 1)
+        if (field := defaults.get(key.replace("_", "-"))) is None:
+            problems.add(where, unknown("setting", key, defaults))
+            continue
+        many, flag = isinstance(field.default, tuple), isinstance(field.default, bool)
+        items = value if many and isinstance(value, list) else [value]
+        if not all(isinstance(item, bool if flag else str) for item in items):
+            problems.add(
+                where, f"{key} should be {'true or false' if flag else 'a list of strings' if many else 'a string'}"
+            )
+            continue
+        items = [path.parent / item for item in items] if "Path" in str(field.type) else items
+        values[field.name] = tuple(items) if many else items[0]  # type: ignore[assignment]
+    problems.raise_any()
+    return Settings().override(**values)

@@ -1,0 +1,244 @@
+"""Builds an instruction from its validated spec file."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from ptxgen.errors import InputError, Invalid, Location, Problems, located, unknown
+from ptxgen.spec import checks, conditions, derived, operands, schema, syntax
+from ptxgen.spec.conditions import ALWAYS, Condition
+from ptxgen.spec.document import Document, Keys
+from ptxgen.spec.gates import Version
+from ptxgen.spec.model import MANUAL, Call, Deviation, Instruction, Requirement, Variant
+from ptxgen.spec.product import Let, Product, Rule, Slot
+from ptxgen.spec.tables import Tables, modifiers
+
+_CALL = re.compile(r"(?:default|(?P<name>[\w<>:.]+)\((?P<arguments>[\w:., ]*)\))(?: if (?P<when>.+))?", re.ASCII)
+
+
+@dataclass
+class _Level:
+    """What the instruction, or one variant, declares."""
+
+    slots: dict[str, Slot] = field(default_factory=dict)
+    lets: dict[str, Let] = field(default_factory=dict)
+    declarations: dict[str, operands.Declaration] = field(default_factory=dict)
+    rules: list[Rule] = field(default_factory=list)
+    requirements: list[Requirement] = field(default_factory=list)
+    calls: list[Call] = field(default_factory=list)
+
+
+def instruction(document: Document, source: str, tables: Tables) -> Instruction:
+    spec = schema.validate(schema.InstructionSpec, document)
+    reader = _Reader(document, tables)
+    shared = reader.level(spec, ())
+    levels = [reader.level(each, ("variants", number)) for number, each in enumerate(spec.variants)]
+    variants, deviations = [], []
+    for number, each in enumerate(spec.variants):
+        declared = [*spec.operands, *each.operands]
+        with reader.problems.at(where := document.at("variants", number, "syntax")):
+            statements = syntax.parse(each.syntax, declared, declared)
+            if not reader.problems.found:
+                variants.append(_variant(spec, each, statements, where, shared, levels[number], tables))
+    for number, exception in enumerate(spec.exceptions):
+        with reader.problems.at(document.at("exceptions", number)):
+            deviations.append(reader.deviation(exception, number))
+    reader.problems.raise_any()
+    built = Instruction(
+        spec.instruction,
+        document.at("instruction"),
+        source,
+        " ".join(spec.summary.split()),
+        tuple(f"{MANUAL}#{anchor}" for anchor in schema.words(spec.manual)),
+        spec.description or "",
+        tuple(spec.pitfalls),
+        spec.example or "",
+        spec.header,
+        tuple(variants),
+        tuple(deviations),
+    )
+    declarations = [
+        entry for level in (shared, *levels) for part in (level.slots, level.declarations) for entry in part.values()
+    ]
+    checks.instruction(built, reader.conditions, declarations)
+    return built
+
+
+class _Reader:
+    def __init__(self, document: Document, tables: Tables) -> None:
+        self.at, self.tables = document.at, tables
+        self.problems = Problems()
+        self.conditions: list[tuple[Condition, Location]] = []
+
+    def condition(self, text: str, where: Location) -> Condition:
+        with located(where):
+            self.conditions.append((conditions.parse(text), where))
+        return self.conditions[-1][0]
+
+    def cases(self, value: str | Mapping[str, str], keys: Keys) -> list[tuple[Condition, str, Location]]:
+        if isinstance(value, str):
+            return [(ALWAYS, value, self.at(*keys))]
+        found = []
+        for when, text in value.items():
+            with self.problems.at():
+                found.append((self.condition(when, self.at(*keys, when, key=True)), text, self.at(*keys, when)))
+        return found
+
+    def level(self, spec: schema.Shared, keys: Keys) -> _Level:
+        level = _Level()
+        for name, values in spec.modifiers.items():
+            with self.problems.at(where := self.at(*keys, "modifiers", name)):
+                level.slots[name] = self.slot(name, values, where)
+        for name, value in spec.let.items():
+            level.lets[name] = self.let(name, value, (*keys, "let", name))
+        if spec.effect:
+            level.lets["effect"] = self.let("effect", spec.effect, (*keys, "effect"))
+        for name, text in spec.operands.items():
+            with self.problems.at(where := self.at(*keys, "operands", name)):
+                declaration = level.declarations[name] = operands.parse(name, text, where)
+                self.conditions += [(declaration.condition, where)] if declaration.condition else []
+        for when, text, where in self.cases(spec.rules, (*keys, "rules")):
+            with self.problems.at():
+                level.rules.append(Rule(when, self.condition(text, where), where))
+        for when, text, where in self.cases(spec.requires or {}, (*keys, "requires")):
+            with self.problems.at(where):
+                level.requirements.append(Requirement(when, self.tables.targets.parse(text), where))
+        for number, text in enumerate([spec.call] if isinstance(spec.call, str) else spec.call or []):
+            with self.problems.at(where := self.at(*keys, "call", number)):
+                level.calls.append(self.call(text, where))
+        return level
+
+    def slot(self, name: str, spec: str | list[str] | schema.TaggedModifier, where: Location) -> Slot:
+        families = self.tables.families
+        if isinstance(spec, schema.TaggedModifier):
+            if spec.tag not in families:
+                raise Invalid(unknown("tag family", spec.tag, families))
+            family, listed = families.get(spec.tag), modifiers(spec.values)
+        else:
+            family, listed = families.get(name), modifiers(spec)
+        for value in listed:
+            if family and value != "none" and value not in family.by_spelling:
+                raise Invalid(unknown(f"{family.name} modifier", value, family.by_spelling))
+        return Slot(name, tuple("" if value == "none" else value for value in listed), where, family)
+
+    def let(self, name: str, value: str | Mapping[str, str], keys: Keys) -> Let:
+        cases = []
+        for when, text, where in self.cases(value, keys):
+            with self.problems.at(where):
+                cases.append((when, derived.parse(text)))
+        return Let(name, tuple(cases), self.at(*keys))
+
+    def call(self, text: str, where: Location) -> Call:
+        if not (match := _CALL.fullmatch(" ".join(text.split()))):
+            raise Invalid(f"cannot read the call {text!r}; write 'name_<slot>(tag, operand) if condition' or 'default'")
+        listed = match["arguments"]
+        arguments = None if listed in (None, "...") else tuple(listed.replace(",", " ").split())
+        name = derived.Pattern(match["name"]) if match["name"] else None
+        return Call(name, arguments, self.condition(match["when"] or "always", where), where)
+
+    def deviation(self, spec: schema.ExceptionSpec, number: int) -> Deviation:
+        first, dots, last = (spec.releases or "..").partition("..")
+        releases = (Version.parse(first or "0.0"), Version.parse((last or "99.9") if dots else first))
+        targets = self.tables.targets.parse(spec.targets) if spec.targets else self.tables.targets.everywhere
+        when = self.condition(spec.condition, self.at("exceptions", number, "if"))
+        return Deviation(spec.ptxas, when, releases, targets, spec.reason, self.at("exceptions", number))
+
+
+def _variant(
+    owner: schema.InstructionSpec,
+    spec: schema.VariantSpec,
+    statements: tuple[syntax.Statement, ...],
+    where: Location,
+    shared: _Level,
+    own: _Level,
+    tables: Tables,
+) -> Variant:
+    pieces = list(syntax.everything(statements))
+    mentioned = [piece.name for piece in pieces if isinstance(piece, syntax.Hole | syntax.Use)]
+    declarations = {
+        name: declaration
+        for name, declaration in (shared.declarations | own.declarations).items()
+        if name in mentioned or declaration.role == "tie"
+    }
+    inherited = {name: slot for name, slot in shared.slots.items() if name not in own.lets}
+    declared = inherited | own.slots
+    lets = {name: let for name, let in (shared.lets | own.lets).items() if name not in own.slots}
+    if "effect" not in lets:
+        raise Invalid("the variant states no effect: pure, collective, stateful or memory")
+    for name in (declarations.keys() & (declared.keys() | lets.keys())) | (declared.keys() & lets.keys()):
+        raise Invalid(f"{name!r} names two things; operands, modifiers and derived values need names of their own")
+
+    slots: dict[str, Slot] = {}
+    rules = shared.rules + own.rules
+    for piece in pieces:
+        if isinstance(piece, syntax.Optional):
+            rules += _optional(piece, where, declared, declarations, slots, lets)
+        elif isinstance(piece, syntax.Hole) and piece.name in declared:
+            slots.setdefault(piece.name, declared[piece.name])
+    counts = [end for each in statements if each.repeat for end in (each.repeat.first, each.repeat.last)]
+    needed = [name for source in (*declarations.values(), *counts) for name in source.names]
+    slots |= {name: declared[name] for name in [*needed, *own.slots] if name in declared and name not in slots}
+    known = [*declared, *slots, *lets, *declarations, *(each.repeat.variable for each in statements if each.repeat)]
+    for user, names in [(where, mentioned), *((each.where, each.names) for each in declarations.values())]:
+        for name in names:
+            if name not in known:
+                raise InputError.of(unknown("modifier", name, known), user)
+
+    fixed = {
+        word
+        for each in statements
+        for word in "".join(
+            piece if isinstance(piece, str) else "." * getattr(piece, "dotted", True) + "?" for piece in each.opcode
+        ).split(".")
+    } - {*declared, *lets, *declarations}
+    product = Product(list(slots.values()), list(lets.values()), rules, fixed, tables.types)
+    return Variant(
+        owner.instruction,
+        where,
+        spec.syntax.strip(),
+        " ".join((spec.summary or owner.summary).split()),
+        spec.group,
+        spec.label,
+        statements,
+        product,
+        declarations,
+        (*shared.requirements, *own.requirements, *_common_requirements(product, fixed, where, tables)),
+        tuple(own.calls or shared.calls),
+        tables,
+    )
+
+
+def _optional(
+    part: syntax.Optional,
+    where: Location,
+    declared: Mapping[str, Slot],
+    declarations: Mapping[str, operands.Declaration],
+    slots: dict[str, Slot],
+    lets: dict[str, Let],
+) -> list[Rule]:
+    """Adds the columns that switch an optional part, and returns the rules that keep its slots together."""
+    for name in part.switches:
+        condition = declarations[name].condition if name in declarations else None
+        if name in declared:
+            slots[name] = replace(declared[name], values=tuple(dict.fromkeys(("", *declared[name].values))))
+        elif condition:
+            lets[name] = Let(name, ((condition, derived.Pattern(name)),), declarations[name].where)
+        elif name not in lets and not any(isinstance(p, syntax.Hole) and p.name == name for p in part.pieces):
+            slots[name] = Slot(name, ("", name), where, flag=True)
+    pairs = itertools.permutations([name for name in part.switches if name in declared], 2)
+    return [Rule(conditions.parse(a), conditions.parse(b), where) for a, b in pairs]
+
+
+def _common_requirements(product: Product, fixed: set[str], where: Location, tables: Tables) -> list[Requirement]:
+    """What the tables say that this variant's modifiers need."""
+    found = [Requirement(ALWAYS, tables.requires[word], where) for word in sorted(fixed & tables.requires.keys())]
+    for slot in product.slots.values():
+        for value in slot.values:
+            keys = (value, f"{slot.family.name}={value}") if slot.family else (value,)
+            when = [conditions.parse(f"{slot.name}={value}") for key in keys if key in tables.requires]
+            gates = [tables.requires[key] for key in keys if key in tables.requires]
+            found += [Requirement(each, gate, slot.where) for each, gate in zip(when, gates, strict=True)]
+    return found

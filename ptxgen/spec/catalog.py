@@ -1,0 +1,109 @@
+"""Finds spec files in folders and loads those that are asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from ptxgen import bundled
+from ptxgen.errors import InputError, Location, Problems, unknown
+from ptxgen.spec import build, document, tables
+from ptxgen.spec.model import Form, Instruction
+
+
+def _yaml_files(folder: Path) -> list[Path]:
+    found = (path for path in folder.rglob("*") if path.suffix.lower() in (".yaml", ".yml"))
+    return sorted(path for path in found if not any(part.startswith(".") for part in path.relative_to(folder).parts))
+
+
+def _key(name: str) -> str:
+    return name.replace("::", "_").replace(".", "_")
+
+
+class Catalog:
+    """The instructions of some specs folders. A spec is read when it is first needed.
+
+    Files in a folder's `tables/` add to the bundled tables; every other YAML file is named after its instruction.
+    """
+
+    def __init__(self, folders: Sequence[Path] = (bundled.SPECS,), base_tables: Path | None = bundled.SPECS) -> None:
+        self.folders = tuple(dict.fromkeys(folders))
+        self._table_files = _yaml_files(base_tables / "tables") if base_tables else []
+        self._files: dict[str, tuple[Path, Path]] = {}
+        self._loaded: dict[str, Instruction] = {}
+        self._forms: dict[str, dict[str, Form]] = {}
+        problems = Problems()
+        for folder in self.folders:
+            if not folder.is_dir():
+                problems.add(None, f"the specs folder {str(folder)!r} does not exist")
+            for path in _yaml_files(folder):
+                if path.relative_to(folder).parts[0] == "tables":
+                    self._table_files += [] if path in self._table_files else [path]
+                elif (other := self._files.setdefault(_key(path.stem), (folder, path))[1]) != path:
+                    problems.add(Location(str(path)), f"{other} specifies the same instruction")
+        problems.raise_any()
+
+    @cached_property
+    def tables(self) -> tables.Tables:
+        problems, documents = Problems(), []
+        for path in self._table_files:
+            with problems.at():
+                documents.append(document.read(path))
+        problems.raise_any()
+        return tables.build(documents)
+
+    @property
+    def stems(self) -> list[str]:
+        """Every instruction's name with underscores for dots, without reading a spec."""
+        return sorted(self._files)
+
+    def path(self, name: str) -> Path:
+        if _key(name) not in self._files:
+            raise InputError.of(unknown("instruction", name, (path.stem for _, path in self._files.values())))
+        return self._files[_key(name)][1]
+
+    def instruction(self, name: str) -> Instruction:
+        path, key = self.path(name), _key(name)
+        if key not in self._loaded:
+            source = path.relative_to(self._files[key][0]).with_suffix(".yaml").as_posix()
+            built = build.instruction(document.read(path), source, self.tables)
+            if built.stem != key:
+                raise InputError.of(f"the spec of {built.name} belongs in a file named {built.stem}.yaml", built.where)
+            self._loaded[key] = built
+        return self._loaded[key]
+
+    def instructions(self, names: Iterable[str] = ()) -> list[Instruction]:
+        """The named instructions, or all of them. The mistakes of all their specs are raised together."""
+        if not self._files:
+            raise InputError.of(f"no spec files in {', '.join(map(str, self.folders))}")
+        self.tables  # noqa: B018 - a broken table is reported once, not once for each spec
+        problems, found = Problems(), {}
+        for name in list(names) or self.stems:
+            with problems.at():
+                found[_key(name)] = self.instruction(name)
+        problems.raise_any()
+        return [found[key] for key in sorted(found)]
+
+    def form(self, identity: str) -> Form:
+        """The form with this id."""
+        root = _key(identity).replace(":", "_").replace("+", "_").split("_")[0]
+        stems = [stem for stem in self.stems if stem.split("_")[0] == root]
+        # The instruction's name is most often the longest start of the id.
+        stems.sort(key=lambda stem: -len(stem) if _key(identity).startswith(stem) else 0)
+        for stem in stems:
+            if stem not in self._forms:
+                self._forms[stem] = forms_by_id([self.instruction(stem)])
+            if identity in self._forms[stem]:
+                return self._forms[stem][identity]
+        similar = [known for stem in stems for known in self._forms[stem] if abs(len(known) - len(identity)) < 8]
+        raise InputError.of(unknown("form", identity, similar[:2000]) + " (`ptxgen list --json` gives the ids)")
+
+
+def forms_by_id(instructions: Iterable[Instruction]) -> dict[str, Form]:
+    found: dict[str, Form] = {}
+    for form in (form for instruction in instructions for form in instruction.forms):
+        if (other := found.setdefault(identity := form.id, form)) is not form:
+            message = f"the form {identity} is also specified at {other.variant.where}; give one variant a 'label'"
+            raise InputError.of(message, form.variant.where)
+    return found

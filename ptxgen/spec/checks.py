@@ -1,0 +1,100 @@
+"""What makes a well-formed spec wrong: typos in conditions, unused declarations, impossible effects."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ptxgen.errors import InputError, Location, Problems, unknown
+from ptxgen.spec import syntax
+from ptxgen.spec.conditions import Condition
+from ptxgen.spec.model import EFFECTS, Form, Instruction, Ref, Variant
+from ptxgen.spec.operands import Declaration
+from ptxgen.spec.product import FAILED, Slot
+
+MAX_COMBINATIONS = 1_000_000
+
+
+def instruction(
+    built: Instruction, conditions: Sequence[tuple[Condition, Location]], declared: Sequence[Slot | Declaration]
+) -> None:
+    total = 0
+    for variant in built.variants:
+        if (total := total + variant.product.size) > MAX_COMBINATIONS:
+            message = (
+                f"the modifiers multiply to {total:,} combinations, past the limit of {MAX_COMBINATIONS:,} for a spec"
+            )
+            raise InputError.of(message, variant.where)
+    problems = Problems()
+    _names(built, conditions, problems)
+    used = {e.where for v in built.variants for e in (*v.product.slots.values(), *v.declarations.values())}
+    for entry in declared:
+        if entry.where not in used:
+            kind = "modifier" if isinstance(entry, Slot) else "operand"
+            problems.add(entry.where, f"the {kind} {entry.name!r} is declared and never used")
+    problems.raise_any()
+    for variant in built.variants:
+        with problems.at(variant.where):
+            _rows(variant, problems)
+    problems.raise_any()
+
+
+def _names(built: Instruction, conditions: Sequence[tuple[Condition, Location]], problems: Problems) -> None:
+    products = [variant.product for variant in built.variants]
+    derived = {name for product in products for name in product.lets}
+    names = {name for product in products for name in (*product.columns, *product.fixed)}
+    operands = {name for variant in built.variants for name in variant.declarations}
+    for condition, where in conditions:
+        for term in condition.terms:
+            values = {v for product in products if term.name in product.slots for v in product.slots[term.name].values}
+            if term.name not in names:
+                problems.add(where, unknown("modifier", term.name, names))
+            elif term.name not in derived and isinstance(term.values, frozenset):
+                for value in sorted(term.values - values - {""}):
+                    problems.add(where, unknown(f"{term.name} value", value, values - {""}))
+    for variant in built.variants:
+        for let in variant.product.lets.values():
+            for name in {name for _, value in let.cases for name in value.names} - names:
+                problems.add(let.where, unknown("modifier", name, names))
+        for call in variant.calls:
+            for name in {*(call.name.names if call.name else ()), *(call.arguments or ())} - names - operands:
+                problems.add(call.where, unknown("modifier or operand", name, names | operands))
+
+
+def _rows(variant: Variant, problems: Problems) -> None:
+    product = variant.product
+    if not variant.rows:
+        problems.add(variant.where, "the rules exclude every form of this variant")
+        return
+    pieces = list(syntax.everything(variant.statements))
+    shown = {piece.name for piece in pieces if isinstance(piece, syntax.Hole)}
+    for let in product.lets.values():
+        for value in sorted({row[product.columns[let.name]] for row in variant.rows}):
+            if value.startswith(FAILED) and let.name in shown | {"effect"}:
+                problems.add(let.where, value[1:])
+            elif let.name == "effect" and value not in EFFECTS:
+                problems.add(let.where, unknown("effect", value, EFFECTS))
+    if problems.found:
+        return
+    for row in dict(
+        zip(map(variant.reads(variant.shaping | {"effect"}), variant.rows), variant.rows, strict=True)
+    ).values():
+        if mistake := _impossible_effect(Form(variant, row)):
+            problems.add(product.lets["effect"].where, mistake)
+            break
+    for gate, row in dict(zip(map(variant.gate_of, variant.rows), variant.rows, strict=True)).items():
+        if not gate.entries:
+            problems.add(variant.where, f"no target meets all requirements of {Form(variant, row).opcode}")
+            break
+
+
+def _impossible_effect(form: Form) -> str | None:
+    parts = [part for line in form.lines() for part in line.parts]
+    if form.effect != "memory" and any(isinstance(part, str) and "[" in part for part in parts):
+        return f"{form.opcode} addresses memory, so its effect is 'memory', not {form.effect!r}"
+    if form.effect != "pure":
+        return None
+    if "sync" in form.variant.product.fixed:
+        return f"{form.opcode} synchronises threads, so it cannot be 'pure'"
+    if not any(isinstance(part, Ref) and part.operand.role in ("out", "inout") for part in parts):
+        return f"{form.opcode} has no result, so a 'pure' effect would let the compiler drop it"
+    return None

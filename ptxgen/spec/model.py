@@ -1,0 +1,330 @@
+"""Instructions, their variants, and the forms that those expand to."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+from ptxgen.errors import Invalid, Location, located
+from ptxgen.spec import syntax
+from ptxgen.spec.conditions import Condition, Row, Test
+from ptxgen.spec.derived import Lookup, Pattern
+from ptxgen.spec.gates import Gate, Version
+from ptxgen.spec.operands import MAX_REGISTERS, Declaration, Operand
+from ptxgen.spec.product import Product, picker
+from ptxgen.spec.tables import Tables
+
+_T = TypeVar("_T")
+
+EFFECTS = ("pure", "collective", "stateful", "memory")
+MANUAL = "https://docs.nvidia.com/cuda/parallel-thread-execution/index.html"
+
+
+@dataclass(frozen=True)
+class Requirement:
+    when: Condition
+    gate: Gate
+    where: Location
+
+
+@dataclass(frozen=True)
+class Call:
+    """One way to call forms from C++. None for the name or the arguments stands for the naming rule."""
+
+    name: Pattern | None
+    arguments: tuple[str, ...] | None
+    when: Condition
+    where: Location
+
+
+@dataclass(frozen=True, eq=False)
+class Deviation:
+    """A known difference between ptxas and the spec."""
+
+    kind: str
+    when: Condition
+    releases: tuple[Version, Version]
+    targets: Gate
+    reason: str
+    where: Location
+
+
+@dataclass(frozen=True)
+class Ref:
+    """An operand in a statement; `index` picks one element."""
+
+    operand: Operand
+    index: int | None = None
+
+
+@dataclass(frozen=True)
+class Open:
+    """A slot that is left unfilled in a statement, with its dot."""
+
+    slot: str
+
+
+Part = str | Ref | Open
+
+
+@dataclass(frozen=True)
+class Line:
+    """A statement of one form."""
+
+    label: str
+    guard: tuple[Part, ...]
+    opcode: tuple[Part, ...]
+    operands: tuple[Part, ...]
+
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        if self.label:
+            return (f"{self.label}:",)
+        return (*self.guard, *self.opcode, *((" ", *self.operands) if self.operands else ()), ";")
+
+
+@dataclass(frozen=True, eq=False)
+class Variant:
+    instruction: str
+    where: Location
+    text: str
+    summary: str
+    group: str | None
+    label: str | None
+    statements: tuple[syntax.Statement, ...]
+    product: Product
+    declarations: Mapping[str, Declaration]
+    requirements: tuple[Requirement, ...]
+    calls: tuple[Call, ...]
+    tables: Tables
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return self.product.rows()
+
+    @property
+    def forms(self) -> list[Form]:
+        return [Form(self, row) for row in self.rows]
+
+    @cached_property
+    def lead(self) -> syntax.Statement:
+        """The first statement that is no label."""
+        return next(statement for statement in self.statements if statement.opcode)
+
+    @cached_property
+    def is_snippet(self) -> bool:
+        """Whether it is anything but one statement that starts with the instruction's own name."""
+        root = str(self.lead.opcode[0]).split(".")[0]
+        return len(self.statements) > 1 or root != self.instruction.split(".")[0]
+
+    def test(self, condition: Condition) -> Test:
+        return condition.bind(self.product.columns, self.product.fixed)
+
+    def reads(self, names: Container[str]) -> Callable[[Row], Row]:
+        """A function from a row to its values for those of `names` that are columns."""
+        return picker(index for name, index in self.product.columns.items() if name in names)
+
+    @cached_property
+    def gates_of(self) -> Callable[[Row], tuple[Gate, ...]]:
+        """The gates of the requirements that apply to a row."""
+        tests = [(self.test(each.when), each.gate) for each in self.requirements]
+        key = self.reads([term.name for each in self.requirements for term in each.when.terms])
+        return _remembering(key, lambda row: tuple(gate for holds, gate in tests if holds(row)))
+
+    @cached_property
+    def gate_of(self) -> Callable[[Row], Gate]:
+        key = self.reads([term.name for each in self.requirements for term in each.when.terms])
+        return _remembering(key, lambda row: self.tables.targets.meet(self.gates_of(row)))
+
+    @cached_property
+    def operand_of(self) -> Mapping[str, Callable[[Row], Operand]]:
+        def resolver(declaration: Declaration) -> Callable[[Row], Operand]:
+            def resolve(row: Row) -> Operand:
+                with located(declaration.where):
+                    return declaration.resolve(self.product.lookup(row), self.tables.types)
+
+            return _remembering(self.reads(declaration.names), resolve)
+
+        return {name: resolver(declaration) for name, declaration in self.declarations.items()}
+
+    @cached_property
+    def shaping(self) -> frozenset[str]:
+        """The columns that decide which operands a form has, and their types and counts."""
+        pieces = list(syntax.everything(self.statements))
+        numbers = [piece.index for piece in pieces if isinstance(piece, syntax.Use) and piece.index]
+        numbers += [end for each in self.statements if each.repeat for end in (each.repeat.first, each.repeat.last)]
+        names = {name for source in (*self.declarations.values(), *numbers) for name in source.names}
+        for piece in pieces:
+            if isinstance(piece, syntax.Optional) and any(
+                getattr(p, "name", "") in self.declarations for p in piece.pieces
+            ):
+                names.update(piece.switches)
+        return frozenset(names)
+
+    @cached_property
+    def unspelled(self) -> list[str]:
+        """The slots that the opcode does not show, which a form's id must therefore add."""
+
+        def named(pieces: tuple[syntax.Piece, ...]) -> Iterator[str]:
+            for piece in syntax.walk(pieces):
+                yield from [piece.name] if isinstance(piece, syntax.Hole) else getattr(piece, "switches", ())
+
+        direct = set(named(self.lead.opcode))
+        spelled = direct | (self.product.sources(direct) - set(named(self.lead.operands)))
+        return [name for name in self.product.slots if name not in spelled]
+
+
+def _remembering(key: Callable[[Row], Row], compute: Callable[[Row], _T]) -> Callable[[Row], _T]:
+    known: dict[Row, _T] = {}
+
+    def remembered(row: Row) -> _T:
+        if (identity := key(row)) not in known:
+            known[identity] = compute(row)
+        return known[identity]
+
+    return remembered
+
+
+@dataclass(frozen=True, slots=True)
+class Form:
+    """A variant with every modifier chosen."""
+
+    variant: Variant
+    row: Row
+
+    def __getitem__(self, name: str) -> str:
+        """The value of a slot or `let`; empty where it is absent."""
+        return self.variant.product.lookup(self.row)(name)
+
+    @property
+    def instruction(self) -> str:
+        return self.variant.instruction
+
+    @property
+    def effect(self) -> str:
+        return self["effect"]
+
+    @property
+    def gate(self) -> Gate:
+        return self.variant.gate_of(self.row)
+
+    @property
+    def opcode(self) -> str:
+        """As emitted; an immediate inside it shows its sample value."""
+        parts = self.fill(self.variant.lead.opcode, self.variant.product.lookup(self.row))
+        return "".join(str(part.operand.sample) if isinstance(part, Ref) else str(part) for part in parts)
+
+    @property
+    def id(self) -> str:
+        variant = self.variant
+        words = [f"{variant.instruction}:{self.opcode}" if variant.is_snippet else self.opcode]
+        words += [variant.label] if variant.label else []
+        for name in variant.unspelled:
+            if value := self[name]:
+                words.append(name if variant.product.slots[name].flag else f"{name}={value}")
+        return "+".join(words)
+
+    @property
+    def operands(self) -> dict[str, Operand]:
+        """The operands that this form has, in the order of their first use, tied registers last."""
+        return self.operands_in(self.lines())
+
+    def operands_in(self, lines: list[Line]) -> dict[str, Operand]:
+        found = {p.operand.name: p.operand for line in lines for p in line.parts if isinstance(p, Ref)}
+        ties = [name for name, declaration in self.variant.declarations.items() if declaration.role == "tie"]
+        return found | {name: self.variant.operand_of[name](self.row) for name in ties}
+
+    def lines(self, unfilled: frozenset[str] = frozenset()) -> list[Line]:
+        """The statements, repeats unrolled. The slots in `unfilled` stay open."""
+        lookup, lines = self.variant.product.lookup(self.row), []
+        for each in self.variant.statements:
+            for scope in self._scopes(each.repeat, lookup):
+                parts = (self.fill(pieces, scope, unfilled) for pieces in (each.guard, each.opcode, each.operands))
+                lines.append(Line(each.label, *map(tuple, parts)))
+        return lines
+
+    def _scopes(self, repeat: syntax.Repeat | None, lookup: Lookup) -> list[Lookup]:
+        if repeat is None:
+            return [lookup]
+        first, last = (int(end.evaluate(lookup, self.variant.tables.types)) for end in (repeat.first, repeat.last))
+        if last - first >= MAX_REGISTERS:
+            raise Invalid(f"a statement repeats more than the limit of {MAX_REGISTERS} times")
+
+        def scope(count: int) -> Lookup:
+            return lambda name: str(count) if name == repeat.variable else lookup(name)
+
+        return [scope(count) for count in range(first, last + 1)]
+
+    def fill(
+        self, pieces: tuple[syntax.Piece, ...], lookup: Lookup, unfilled: frozenset[str] = frozenset()
+    ) -> list[Part]:
+        variant = self.variant
+        parts: list[Part] = []
+        for piece in pieces:
+            if isinstance(piece, str):
+                parts.append(piece)
+            elif isinstance(piece, syntax.Optional):
+                if any(name in unfilled or lookup(name) for name in piece.switches):
+                    parts += self.fill(piece.pieces, lookup, unfilled)
+            elif isinstance(piece, syntax.Use):
+                operand = variant.operand_of[piece.name](self.row)
+                index = int(piece.index.evaluate(lookup, variant.tables.types)) if piece.index else None
+                if index is not None and not 0 <= index < (operand.count or 0):
+                    raise Invalid(f"{piece.name} has no element {index}")
+                parts.append(Ref(operand, index))
+            elif piece.name in variant.declarations:
+                parts += ["." * piece.dotted, Ref(variant.operand_of[piece.name](self.row))]
+            elif piece.name in unfilled:
+                parts.append(Open(piece.name))
+            elif value := lookup(piece.name):
+                slot = variant.product.slots.get(piece.name)
+                if not (slot and slot.family) or slot.family.by_spelling[value].text:
+                    parts.append("." + value if piece.dotted else value)
+        return parts
+
+    @property
+    def ptx(self) -> str:
+        """The statements, with the operands' names."""
+
+        def text(part: Part) -> str:
+            if not isinstance(part, Ref):
+                return str(part)
+            return part.operand.name + ("" if part.index is None else f"[{part.index}]")
+
+        return " ".join("".join(map(text, line.parts)) for line in self.lines())
+
+
+@dataclass(frozen=True, eq=False)
+class Instruction:
+    name: str
+    where: Location
+    source: str  # the spec's path inside its specs folder
+    summary: str
+    manual: tuple[str, ...]  # addresses
+    description: str
+    pitfalls: tuple[str, ...]
+    example: str
+    header: str
+    variants: tuple[Variant, ...]
+    deviations: tuple[Deviation, ...]
+
+    @property
+    def section(self) -> str:
+        return self.source.rpartition("/")[0]
+
+    @property
+    def stem(self) -> str:
+        """Its name in file names."""
+        return self.name.replace("::", "_").replace(".", "_")
+
+    @property
+    def forms(self) -> list[Form]:
+        return [form for variant in self.variants for form in variant.forms]
+
+    @cached_property
+    def gate(self) -> Gate:
+        """Where at least one form exists."""
+        gates = {gate for variant in self.variants for gate in map(variant.gate_of, variant.rows)}
+        return self.variants[0].tables.targets.join(gates)

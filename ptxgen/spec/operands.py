@@ -1,0 +1,153 @@
+"""Operand declarations, such as `out <type>[vec]`, `shared const b64*` or `imm 24..256 step 8`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ptxgen.errors import Invalid, Location, unknown
+from ptxgen.spec import conditions
+from ptxgen.spec.derived import Arithmetic, Lookup, Pattern
+from ptxgen.spec.tables import Type
+
+MAX_REGISTERS = 512
+
+# The window that each state space addresses, and the width of an address in it.
+SPACES = {
+    "generic": ("generic", 64),
+    "global": ("global", 64),
+    "shared": ("shared", 32),
+    "shared::cta": ("shared", 32),
+    "shared::cluster": ("cluster", 32),
+    "local": ("local", 64),
+    "const": ("constant", 64),
+    "param": ("param", 64),
+    "param::entry": ("param", 64),
+}
+
+_DECLARATION = re.compile(r"(?:(out|inout|imm|tie|local)\b ?)?(.*?)(?: = (\S+))?(?: if (.+))?")
+_REGISTER = re.compile(r"(?P<exact>exact )?(?P<type>[\w<>:]+)(?:\[(?P<count>.+)\])?")
+_ADDRESS = re.compile(r"(?P<space>[\w<>:]+) (?P<const>const )?(?P<exact>exact )?(?P<type>[\w<>:]+)\*")
+_NUMBER = r"-?(?:0x[0-9A-Fa-f]{1,16}|0|[1-9][0-9]{0,18})"
+
+
+@dataclass(frozen=True)
+class Operand:
+    """An operand of one form."""
+
+    name: str
+    role: str  # in, out, inout, imm, tie or local
+    doc: str
+    type: Type | None = None  # for an address, what it points to; None for `void`
+    count: int | None = None  # the registers of a vector
+    space: str | None = None  # for an address, its window
+    address_bits: int = 0
+    const: bool = False
+    exact: bool = False  # selected by its C++ type's name, not by size
+    allowed: tuple[range, ...] = ()  # for an immediate
+    default: int | None = None
+
+    @property
+    def bits(self) -> int:
+        """The width of each of its registers."""
+        return self.address_bits or (self.type.bits if self.type else 0)
+
+    @property
+    def register(self) -> str:
+        """The type with which PTX declares each of its registers."""
+        kind = self.type.kind if self.type and not self.space else ""
+        return "pred" if kind == "bool" else f"{'f' if kind == 'float' else 'b'}{self.bits}"
+
+    @property
+    def sample(self) -> int:
+        """A legal value of an immediate."""
+        return self.allowed[0][0] if self.default is None else self.default
+
+
+@dataclass(frozen=True, eq=False)
+class Declaration:
+    name: str
+    where: Location
+    role: str
+    doc: str
+    body: Pattern  # a type, or an immediate's values
+    space: Pattern | None
+    count: Arithmetic | None
+    const: bool
+    exact: bool
+    default: Pattern | None
+    condition: conditions.Condition | None
+
+    @property
+    def names(self) -> list[str]:
+        """The slots and derived values that it depends on."""
+        return [name for part in (self.body, self.space, self.count, self.default) if part for name in part.names]
+
+    def resolve(self, lookup: Lookup, types: Mapping[str, Type]) -> Operand:
+        text = self.default.evaluate(lookup) if self.default else ""
+        if text and not re.fullmatch(_NUMBER, text):
+            raise Invalid(f"the default {text!r} is not a whole number")
+        default, body = int(text, 0) if text else None, self.body.evaluate(lookup)
+        if self.role == "tie":
+            return Operand(self.name, self.role, self.doc)
+        if self.role == "imm":
+            allowed = tuple(map(_range, body.split("|")))
+            if default is not None and not any(default in each for each in allowed):
+                raise Invalid(f"the default {default} is outside {body}")
+            return Operand(self.name, self.role, self.doc, allowed=allowed, default=default)
+        if body not in types and not (self.space and body == "void"):
+            raise Invalid(unknown("type", body, types))
+        space, width = None, 0
+        if self.space:
+            if (spelled := self.space.evaluate(lookup) or "generic") not in SPACES:
+                raise Invalid(unknown("state space", spelled, SPACES))
+            space, width = SPACES[spelled]
+        elif types[body].bits not in (8, 16, 32, 64, 128, 256) and types[body].kind != "bool":
+            raise Invalid(f"no register holds a {body}; declare the register that packs it")
+        count = self._count(lookup, types)
+        return Operand(
+            self.name, self.role, self.doc, types.get(body), count, space, width, self.const, self.exact, (), default
+        )
+
+    def _count(self, lookup: Lookup, types: Mapping[str, Type]) -> int | None:
+        if self.count is None or (self.count.text.isidentifier() and not lookup(self.count.text)):
+            return None
+        if not 1 <= (count := int(self.count.evaluate(lookup, types))) <= MAX_REGISTERS:
+            raise Invalid(f"{self.name} would have {count} registers; the limit is 1 to {MAX_REGISTERS}")
+        return count
+
+
+def _range(text: str) -> range:
+    if match := re.fullmatch(rf"({_NUMBER})(?:\.\.({_NUMBER})(?: step ([1-9][0-9]*))?)?", text.strip()):
+        values = range(int(match[1], 0), int(match[2] or match[1], 0) + 1, int(match[3] or 1))
+        if values and values[0] >= -(2**31) and values[-1] < 2**31:
+            return values
+    raise Invalid(f"expected 32-bit values such as '0..255', '24..256 step 8' or '4|8|16', not {text!r}")
+
+
+def parse(name: str, text: str, where: Location) -> Declaration:
+    declaration, _, doc = " ".join(text.split()).partition(" -- ")
+    match = _DECLARATION.fullmatch(declaration)
+    assert match
+    role, body, default, condition = match.groups()
+    parts: dict[str, str] = {"type": body}
+    if role not in ("imm", "tie"):
+        if not (shape := _ADDRESS.fullmatch(body) or _REGISTER.fullmatch(body)):
+            raise Invalid(f"cannot read the operand {declaration!r}; write 'u32', 'out f32[4]' or 'global const void*'")
+        parts = shape.groupdict("")
+    if parts.get("space") and role not in (None, "out"):
+        raise Invalid(f"an address cannot be {role!r}; leave out 'const' to say that the memory is written")
+    return Declaration(
+        name,
+        where,
+        role or "in",
+        doc,
+        Pattern(parts["type"]),
+        Pattern(parts["space"]) if parts.get("space") else None,
+        Arithmetic(parts["count"]) if parts.get("count") else None,
+        bool(parts.get("const")),
+        bool(parts.get("exact")),
+        Pattern(default) if default else None,
+        conditions.parse(condition) if condition else None,
+    )

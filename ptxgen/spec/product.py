@@ -1,0 +1,151 @@
+"""The product of a variant's modifiers: one row for each combination that the rules allow."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from operator import itemgetter
+
+from ptxgen.errors import InputError, Invalid, Location
+from ptxgen.spec.conditions import Condition, Row
+from ptxgen.spec.derived import Arithmetic, Pattern
+from ptxgen.spec.tables import Family, Type
+
+# Starts the value of a `let` that cannot be computed. That is a mistake only in a legal row.
+FAILED = "\0"
+
+
+@dataclass(frozen=True)
+class Slot:
+    name: str
+    values: tuple[str, ...]  # "" where it may be absent
+    where: Location
+    family: Family | None = None
+    flag: bool = False  # an optional modifier or operand, named after itself
+
+
+@dataclass(frozen=True)
+class Let:
+    name: str
+    cases: tuple[tuple[Condition, Pattern | Arithmetic], ...]
+    where: Location
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [name for when, value in self.cases for name in [*(t.name for t in when.terms), *value.names]]
+
+
+@dataclass(frozen=True)
+class Rule:
+    when: Condition
+    then: Condition
+    where: Location
+
+    @property
+    def names(self) -> list[str]:
+        return [term.name for term in self.when.terms + self.then.terms]
+
+    def __str__(self) -> str:
+        return f"{self.when.text}: {self.then.text}"
+
+
+def picker(indexes: Iterable[int]) -> Callable[[Row], Row]:
+    """A function from a row to a tuple of its values at `indexes`."""
+    wanted = list(indexes)
+    if len(wanted) > 1:
+        return itemgetter(*wanted)
+    return itemgetter(slice(wanted[0], wanted[0] + 1) if wanted else slice(0))
+
+
+class Product:
+    """Columns are the slots in order, each derived value following the last one that it needs."""
+
+    def __init__(
+        self,
+        slots: Sequence[Slot],
+        lets: Sequence[Let],
+        rules: Sequence[Rule],
+        fixed: set[str],
+        types: Mapping[str, Type],
+    ) -> None:
+        self.slots = {slot.name: slot for slot in slots}
+        self.lets = {let.name: let for let in lets}
+        self.rules, self.fixed, self.types = rules, fixed, types
+        self.columns: dict[str, int] = {}
+        for slot in (None, *slots):
+            if slot:
+                self.columns[slot.name] = len(self.columns)
+            while ready := [let for let in lets if let.name not in self.columns and self._has(let.names, self.columns)]:
+                self.columns[ready[0].name] = len(self.columns)
+        if circular := [let for let in lets if let.name not in self.columns]:
+            raise InputError.of(f"{circular[0].name!r} is derived from itself", circular[0].where)
+
+    def _has(self, names: Iterable[str], columns: Container[str]) -> bool:
+        return all(name in columns for name in names if name in self.slots or name in self.lets)
+
+    @property
+    def size(self) -> int:
+        """The number of combinations before the rules."""
+        return math.prod(len(slot.values) for slot in self.slots.values())
+
+    def sources(self, names: Iterable[str]) -> set[str]:
+        """`names`, with all that they are derived from."""
+        found, pending = set(), list(names)
+        while pending:
+            if (name := pending.pop()) not in found:
+                found.add(name)
+                pending += self.lets[name].names if name in self.lets else []
+        return found
+
+    def rows(self, broken: Rule | None = None) -> list[Row]:
+        """The legal rows, or those that the rule `broken` alone excludes."""
+        rows: list[Row] = [()]
+        waiting, present = list(self.rules), set()
+        for name in (None, *self.columns):
+            if name in self.slots:
+                tails = [(value,) for value in self.slots[name].values]
+                rows = [row + tail for row in rows for tail in tails]
+            elif name:
+                rows = self._derive(self.lets[name], rows)
+            present.add(name)
+            for rule in [rule for rule in waiting if self._has(rule.names, present)]:
+                waiting.remove(rule)
+                rows = self._obeying(rule, rows, rule is not broken)
+        return rows
+
+    def _reads(self, names: Iterable[str]) -> Callable[[Row], Row]:
+        return picker({self.columns[name] for name in names if name in self.columns})
+
+    def _obeying(self, rule: Rule, rows: list[Row], wanted: bool) -> list[Row]:
+        when, then = (part.bind(self.columns, self.fixed) for part in (rule.when, rule.then))
+        keys = list(map(self._reads(rule.names), rows))
+        kept = {
+            key for key, row in dict(zip(keys, rows, strict=True)).items() if (not when(row) or then(row)) == wanted
+        }
+        return [row for key, row in zip(keys, rows, strict=True) if key in kept]
+
+    def _derive(self, let: Let, rows: list[Row]) -> list[Row]:
+        cases = [(when.bind(self.columns, self.fixed), value) for when, value in let.cases]
+
+        def compute(row: Row) -> str:
+            value = next((value for holds, value in cases if holds(row)), None)
+            try:
+                return value.evaluate(self.lookup(row), self.types) if value else ""
+            except Invalid as error:
+                return FAILED + str(error)
+
+        keys = list(map(self._reads(let.names), rows))
+        tails = {key: (compute(row),) for key, row in dict(zip(keys, rows, strict=True)).items()}
+        return [row + tails[key] for key, row in zip(keys, rows, strict=True)]
+
+    def lookup(self, row: Row) -> Callable[[str], str]:
+        def value(name: str) -> str:
+            if name not in self.columns:
+                return name if name in self.fixed else ""
+            if (found := row[self.columns[name]]).startswith(FAILED):
+                raise Invalid(found[1:])
+            return found
+
+        return value

@@ -1,0 +1,205 @@
+"""The closed schema of spec and table files, format 1."""
+
+from __future__ import annotations
+
+import re
+from typing import Annotated, Any, Literal, TypeVar, get_args
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+
+from ptxgen.errors import InputError, Problem, unknown
+from ptxgen.spec.document import Document
+
+FORMAT = 1
+
+
+def _matching(pattern: str, expected: str) -> Any:
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ValueError(f"expected {expected}, not {text!r}")
+        return text
+
+    return AfterValidator(check)
+
+
+def _printable(text: str) -> str:
+    if odd := re.search("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]", text):
+        raise ValueError(f"holds the control character U+{ord(odd[0]):04X}")
+    return text
+
+
+Text = Annotated[str, Field(min_length=1), AfterValidator(_printable)]
+Name = Annotated[str, _matching(r"[A-Za-z][A-Za-z0-9_]*", "a name of letters, digits and underscores")]
+Word = Annotated[str, _matching(r"[A-Za-z0-9_]+", "letters, digits and underscores")]
+Dotted = Annotated[
+    str, _matching(r"[A-Za-z][A-Za-z0-9_]{0,40}((\.|::)[A-Za-z0-9_]{1,40}){0,7}", "a name like ld.global")
+]
+Anchor = Annotated[str, _matching(r"[A-Za-z0-9-]+", "the part of the manual's address after '#'")]
+Release = Annotated[
+    str,
+    _matching(r"[0-9]{1,2}\.[0-9]{1,2}", "a version such as 8.0"),
+    Field(json_schema_extra={"type": ["string", "number"]}),
+]
+Scalar = Annotated[Text, Field(json_schema_extra={"type": ["string", "number"]})]
+Words = Scalar | list[Scalar]
+Cases = Scalar | dict[str, Scalar]
+
+
+class Closed(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+class TaggedModifier(Closed):
+    tag: Name = Field(description="The family of tag objects that selects this modifier.")
+    values: Words
+
+
+class Shared(Closed):
+    """What an instruction states for all its variants, and a variant for itself."""
+
+    modifiers: dict[Name, Words | TaggedModifier] = Field({}, description="The values of each <slot>.")
+    let: dict[Name, Cases] = Field({}, description="Values derived from modifiers.")
+    operands: dict[Name, Text] = Field({}, description="'declaration -- description' for each operand.")
+    rules: dict[str, Text] = Field({}, description="Where the key holds, the value must hold too.")
+    requires: Cases | None = Field(None, description="Targets and PTX version, always or under a condition.")
+    effect: Cases | None = Field(None, description="pure, collective, stateful or memory.")
+    call: Text | list[Text] | None = Field(None, description="The C++ calls, where the naming rule is not wanted.")
+
+
+class VariantSpec(Shared):
+    syntax: Text = Field(description="PTX with <slots>, {optional parts} and operand names.")
+    summary: Text | None = Field(None, description="Replaces the instruction's summary in doc comments.")
+    group: Word | None = Field(None, description="Variants of one group get a docs fragment of their own.")
+    label: Word | None = Field(None, description="Keeps form ids apart where two variants share an opcode.")
+
+
+class ExceptionSpec(Closed):
+    ptxas: Literal["allows-excluded", "allows-older-ptx", "allows-other-target", "refuses"]
+    condition: Text = Field("always", alias="if")
+    releases: Scalar | None = Field(None, description="ptxas releases, such as '11.8', '..12.9' or '13.0..'.")
+    targets: Text | None = None
+    reason: Text
+
+
+class InstructionSpec(Shared):
+    """One PTX instruction."""
+
+    format: int = Field(ge=1, le=FORMAT)
+    instruction: Dotted = Field(description="The instruction's name, which is also the file's.")
+    summary: Text
+    manual: Anchor | list[Anchor] = Field([], description="Its sections in the PTX manual.")
+    description: Text | None = None
+    pitfalls: list[Text] = []
+    example: Text | None = Field(None, description="C++ that compiles after the instruction's header.")
+    header: Literal["umbrella", "alone", "split"] = Field(
+        "umbrella", description="alone: not in ptx.cuh. split: that, and one small header for each function."
+    )
+    variants: list[VariantSpec] = Field(min_length=1)
+    exceptions: list[ExceptionSpec] = Field([], description="Where ptxas and the spec differ, and why.")
+
+
+class TargetSpec(Closed):
+    ptx: Release = Field(description="The first PTX version that has the target.")
+    a: Release | None = Field(None, description="The same for its architecture-specific target.")
+    f: Release | None = Field(None, description="The same for its family-specific target.")
+    family: Name | None = Field(None, description="The first target of its family.")
+    was: Name | None = Field(None, description="Its name in earlier PTX versions.")
+
+
+class TypeSpec(Closed):
+    kind: Literal["unsigned", "signed", "integer", "float", "bool", "bits", "opaque"]
+    bits: int = Field(ge=1, le=256)
+    cxx: Annotated[str, _matching(r"[A-Za-z_][A-Za-z0-9_]*", "a struct's name")] | None = None
+
+
+class TagSpec(Closed):
+    values: dict[Word, Words] = Field(description="Each tag's PTX spellings; the first is the one spliced.")
+    hint: bool = Field(False, description="Optional, passed last and in any order.")
+    prefix: Name | None = Field(None, description="Of the tag objects; by default the family's name.")
+    enum: Name | None = None
+    template: Name | None = None
+    enumerators: dict[Word, Name] = Field({}, description="Enumerators that differ from the tag's name.")
+
+
+class TableSpec(Closed):
+    """Facts that many instructions share."""
+
+    format: int = Field(ge=1, le=FORMAT)
+    versions: Words = Field([], description="PTX versions older than any toolkit listed.")
+    toolkits: dict[Release, Release] = Field({}, description="The PTX version of each CUDA release.")
+    targets: dict[Name, TargetSpec] = {}
+    features: dict[Name, Text] = Field({}, description="Named requirements.")
+    types: dict[Name, TypeSpec] = {}
+    tags: dict[Name, TagSpec] = {}
+    requires: dict[str, Text] = Field({}, description="What a modifier needs wherever it appears.")
+    unnamed: Words = Field([], description="Fixed modifiers that function names leave out.")
+
+
+Model = TypeVar("Model", bound=Closed)
+
+
+def words(value: str | list[str]) -> list[str]:
+    """The items of a list, or of text separated by spaces or commas, without a leading dot."""
+    text = value if isinstance(value, str) else " ".join(value)
+    return [word.removeprefix(".") for word in text.replace(",", " ").split()]
+
+
+def validate(model: type[Model], document: Document) -> Model:
+    version = document.data.get("format") if isinstance(document.data, dict) else None
+    if isinstance(version, str) and re.fullmatch(r"[0-9]{1,9}", version) and int(version) > FORMAT:
+        message = f"format {version} is newer than this ptxgen, which reads format {FORMAT}; upgrade ptxgen"
+        raise InputError.of(message, document.at("format"))
+    try:
+        return model.model_validate(document.data)
+    except ValidationError as failure:
+        raise InputError(*_problems(model, failure, document)) from None
+
+
+def _problems(model: type[Closed], failure: ValidationError, document: Document) -> list[Problem]:
+    # pydantic reports every arm of a union. An arm that only wanted another kind of value is noise
+    # when a second arm got further.
+    errors = [(_keys(document.data, error["loc"]), error) for error in failure.errors()]
+    deeper = {keys[:n] for keys, e in errors if not e["type"].endswith("_type") for n in range(len(keys) + 1)}
+    deeper |= {keys[:n] for keys, _ in errors for n in range(len(keys))}
+    kinds = {"string_type": "text", "list_type": "a list", "dict_type": "a mapping", "model_type": "a mapping"}
+    found: dict[object, Problem] = {}
+    for keys, error in errors:
+        name, is_key = str(error["loc"][-1]) if error["loc"] else "", error["loc"][-1:] == ("[key]",)
+        subject = repr(next((key for key in reversed(keys) if isinstance(key, str)), "the file"))
+        if error["type"] == "extra_forbidden":
+            message, is_key = unknown("key", name, _fields(model, keys[:-1])), True
+        elif error["type"] == "missing":
+            message = f"the key {name!r} is missing"
+        elif error["type"] == "literal_error":
+            message = unknown(name, str(error["input"]), re.findall(r"'(.*?)'", error["ctx"]["expected"]))
+        elif error["type"] in kinds:
+            if keys in deeper:
+                continue
+            message = f"{subject} should be {kinds[error['type']]}"
+        elif error["type"] in ("string_too_short", "too_short"):
+            message = f"{subject} is empty"
+        else:
+            message = f"{subject}: {error['msg'].removeprefix('Value error, ')}"
+        identity = (keys, name) if error["type"] == "missing" else keys
+        found.setdefault(identity, Problem(document.at(*keys, key=is_key), message))
+    return list(found.values())
+
+
+def _keys(data: Any, loc: tuple[str | int, ...]) -> tuple[str | int, ...]:
+    """The steps of a pydantic location that exist in the file."""
+    keys = []
+    for step in loc:
+        if (isinstance(data, dict) and step in data) or (isinstance(data, list) and isinstance(step, int)):
+            keys.append(step)
+            data = data[step]  # type: ignore[index]
+    return tuple(keys)
+
+
+def _fields(model: type[Closed], keys: tuple[str | int, ...]) -> list[str]:
+    """The keys that are valid in the mapping under `keys`."""
+    if not keys:
+        return [field.alias or name for name, field in model.model_fields.items()]
+    pending = [model.model_fields[str(keys[0])].annotation]
+    while not (isinstance(inner := pending.pop(), type) and issubclass(inner, Closed)):
+        pending.extend(get_args(inner))
+    return _fields(inner, keys[2:])

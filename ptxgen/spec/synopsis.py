@@ -1,0 +1,60 @@
+"""A set of forms as one line of syntax, the way that a manual would print it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ptxgen.spec import syntax
+from ptxgen.spec.conditions import Row
+from ptxgen.spec.model import Variant
+
+
+@dataclass(frozen=True)
+class Synopsis:
+    statements: tuple[str, ...]
+    legend: tuple[tuple[str, tuple[str, ...]], ...]  # the values of each <slot> that is left
+
+    @property
+    def lines(self) -> list[str]:
+        return [*self.statements, *(f"  {name}: {' '.join(values)}" for name, values in self.legend)]
+
+
+def synopsis(variant: Variant, rows: Sequence[Row]) -> Synopsis:
+    legend: dict[str, tuple[str, ...]] = {}
+
+    def values(name: str) -> list[str]:
+        if (index := variant.product.columns.get(name)) is None:
+            return [""]
+        slot = variant.product.slots.get(name)
+        silent = [tag.spellings[0] for tag in slot.family.tags if not tag.text] if slot and slot.family else []
+        return list(
+            dict.fromkeys("" if value in silent else value for value in dict.fromkeys(row[index] for row in rows))
+        )
+
+    def spell(piece: syntax.Piece, inside: bool = False) -> str:
+        if isinstance(piece, str):
+            return piece
+        if isinstance(piece, syntax.Use):
+            return piece.name + (f"[{piece.index.text}]" if piece.index else "")
+        if isinstance(piece, syntax.Optional):
+            found = values(piece.switches[0])
+            text = "".join(spell(each, True) for each in piece.pieces) if any(found) else ""
+            return f"{{{text}}}" if text and "" in found else text
+        dot = "." * piece.dotted
+        if piece.name in variant.declarations:
+            return f"{dot}<{piece.name}>"
+        found = values(piece.name)
+        if len(present := [value for value in found if value]) > 1:
+            legend[piece.name] = tuple(dot + value for value in present)
+        text = f"{dot}<{piece.name}>" if len(present) > 1 else "".join(dot + value for value in present)
+        return f"{{{text}}}" if text and "" in found and not inside else text
+
+    statements = []
+    for each in variant.statements:
+        repeat = (
+            f"for {each.repeat.variable} in {each.repeat.first.text}..{each.repeat.last.text}: " if each.repeat else ""
+        )
+        guard, opcode, operands = ("".join(map(spell, part)) for part in (each.guard, each.opcode, each.operands))
+        statements.append(f"{each.label}:" if each.label else f"{repeat}{guard}{opcode} {operands}".rstrip() + ";")
+    return Synopsis(tuple(statements), tuple(legend.items()))

@@ -1,0 +1,1 @@
+"""Finds and runs ptxas, nvcc, NVRTC and clang."""

@@ -1,0 +1,1 @@
+"""Holds the model and its headers against the toolchain."""

@@ -1,0 +1,238 @@
+"""Proves gates with ptxas in both directions, and probes what the rules exclude."""
+
+from __future__ import annotations
+
+import random
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ptxgen.emit.environment import Templates
+from ptxgen.errors import InputError, Invalid, Location
+from ptxgen.spec.gates import Gate, Version
+from ptxgen.spec.model import Deviation, Form, Instruction
+from ptxgen.spec.product import Rule
+from ptxgen.toolchain.ptxas import Ptxas
+from ptxgen.verify.probes import Oracle, probe
+from ptxgen.verify.report import Failure, Progress, Report, chunks, in_parallel
+
+BATCH = 4000
+EXCLUDED_PER_RULE = 1000
+MAX_DIAGNOSED = 8  # failures whose real gate is measured, which takes a run for each target
+
+# Each check is named after the exception that would waive its failure.
+_FAILURES = {
+    "refuses": ("refused", "the spec allows this on {target} with PTX {version}"),
+    "allows-older-ptx": ("gate too high", "this assembles on {target} with PTX {version}, before the spec's version"),
+    "allows-other-target": ("gate too narrow", "this assembles on {target}, which the spec leaves out"),
+    "allows-excluded": ("missing form", "the rule '{rule}' excludes this, and it assembles on {target}"),
+}
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _Probe:
+    form: Form
+    text: str
+    rule: Rule | None = None  # which excludes it
+
+
+@dataclass(frozen=True)
+class _Batch:
+    oracle: Oracle
+    check: str
+    probes: list[_Probe]
+
+    def surprises(self) -> list[tuple[_Probe, str]]:
+        refused = self.oracle.refusals([each.text for each in self.probes], expected=self.check != "refuses")
+        if self.check == "refuses":
+            return [(self.probes[n], words) for n, words in sorted(refused.items())]
+        return [(each, "") for n, each in enumerate(self.probes) if n not in refused]
+
+
+class GateCheck:
+    def __init__(
+        self, instructions: Sequence[Instruction], templates: Templates, thorough: bool, only: Sequence[str] = ()
+    ) -> None:
+        self.instructions = {each.name: each for each in instructions}
+        self.templates, self.only = templates, only
+        self.targets = instructions[0].variants[0].tables.targets
+        self.legal: dict[Gate, list[_Probe]] = {}
+        self.excluded: dict[Gate, list[_Probe]] = {}
+        for instruction in instructions:
+            probes = [_Probe(form, probe(form)) for form in instruction.forms]
+            for each in probes:
+                self.legal.setdefault(each.form.gate, []).append(each)
+            for each in _excluded(instruction, {each.text for each in probes}, thorough):
+                self.excluded.setdefault(each.form.gate, []).append(each)
+
+    def run(self, assemblers: Sequence[Ptxas], report: Report, progress: Progress) -> None:
+        for gate, probes in self.legal.items():
+            if not any(self._reachable(gate, ptxas) for ptxas in assemblers):
+                report.unchecked += [each.form.id for each in probes]
+        report.excluded = sum(map(len, self.excluded.values()))
+        for ptxas in assemblers:
+            self._run_one(ptxas, report, progress)
+
+    def _known(self, ptxas: Ptxas) -> list[str]:
+        return [
+            name
+            for name, t in self.targets.by_name.items()
+            if name in ptxas.targets and t.first <= ptxas.newest_ptx and (not self.only or name in self.only)
+        ]
+
+    def _reachable(self, gate: Gate, ptxas: Ptxas) -> list[str]:
+        return [
+            name
+            for name, version in gate.entries
+            if name in ptxas.targets and version <= ptxas.newest_ptx and (not self.only or name in self.only)
+        ]
+
+    def _plan(self, gate: Gate, ptxas: Ptxas) -> Iterator[tuple[str, str, Version]]:
+        """The (check, target, version) triples for forms with this gate."""
+        newest = ptxas.newest_ptx
+        if min(gate.versions.values()) > newest:
+            return
+        last = max(v for v in self.targets.versions if v <= newest and not (gate.removed and v >= gate.removed))
+        for name in self._known(ptxas):
+            first, stated = self.targets.by_name[name].first, gate.versions.get(name)
+            if stated is None:
+                yield "allows-other-target", name, max(first, last)
+                continue
+            if stated <= newest:
+                yield "refuses", name, stated
+            if earlier := [
+                version for version in self.targets.versions if first <= version < stated and version <= newest
+            ]:
+                yield "allows-older-ptx", name, earlier[-1]
+        for name in self._reachable(gate, ptxas)[-1:]:
+            if last > gate.versions[name]:
+                yield "refuses", name, last
+            if gate.removed and gate.removed <= newest:
+                yield "allows-other-target", name, gate.removed
+
+    def _batches(self, ptxas: Ptxas) -> list[_Batch]:
+        planned: dict[tuple[str, str, Version], list[_Probe]] = {}
+        for gate, probes in self.legal.items():
+            for step in self._plan(gate, ptxas):
+                planned.setdefault(step, []).extend(probes)
+        for gate, probes in self.excluded.items():
+            # Whatever a target has, its `a` target has too, and only the oldest has what was removed since.
+            reachable = self._reachable(gate, ptxas)
+            for name in dict.fromkeys([*reachable[:1], *(name for name in reachable if name.endswith("a"))]):
+                planned.setdefault(("allows-excluded", name, ptxas.newest_ptx), []).extend(probes)
+        return [
+            _Batch(Oracle(ptxas, target, version, self.templates), check, part)
+            for (check, target, version), probes in planned.items()
+            for part in chunks(probes, BATCH)
+        ]
+
+    def _run_one(self, ptxas: Ptxas, report: Report, progress: Progress) -> None:
+        batches = self._batches(ptxas)
+        waivers = _Waivers(list(self.instructions.values()), ptxas.release)
+        causes: dict[tuple[str, Location, object], tuple[_Batch, _Probe, str, set[_Probe]]] = {}
+        for batch, surprises in zip(batches, in_parallel(str(ptxas), _Batch.surprises, batches, progress), strict=True):
+            report.checks += len(batch.probes)
+            for each, words in surprises:
+                if waivers.cover(batch, each):
+                    report.waived += 1
+                    continue
+                where = each.rule.where if each.rule else each.form.variant.where
+                cause = None if each.rule else (each.form.gate, re.sub(r"\d+", "", words))
+                causes.setdefault((batch.check, where, cause), (batch, each, words, set()))[3].add(each)
+        for (check, where, _), (batch, each, words, probes) in causes.items():
+            kind, message = _FAILURES[check]
+            report.failures.append(
+                Failure(
+                    kind,
+                    where,
+                    each.form.id if not each.rule else each.form.ptx,
+                    message.format(target=batch.oracle.target, version=batch.oracle.version, rule=each.rule),
+                    str(ptxas),
+                    words,
+                    "" if each.rule else self.targets.describe(each.form.gate),
+                    self._enforced(each, ptxas) if len(report.failures) < MAX_DIAGNOSED and not each.rule else "",
+                    len(probes),
+                )
+            )
+        for deviation in [] if self.only else waivers.stale(batches):
+            message = f"{ptxas} needs no '{deviation.kind}' exception here; remove it, or narrow its 'releases'"
+            report.failures.append(Failure("stale exception", deviation.where, "", message, str(ptxas)))
+
+    def _enforced(self, each: _Probe, ptxas: Ptxas) -> str:
+        """The gate that this ptxas enforces on the targets that it knows."""
+
+        def accepts(target: str, version: Version) -> bool:
+            return not Oracle(ptxas, target, version, self.templates).refusals([each.text], expected=True)
+
+        found, guess = {}, None
+        for name in self._known(ptxas):
+            versions = [v for v in self.targets.versions if self.targets.by_name[name].first <= v <= ptxas.newest_ptx]
+            # Most targets share a version, so the search starts at the last one found and walks from there.
+            at = next((n for n, version in enumerate(versions) if guess and version >= guess), len(versions) - 1)
+            if not accepts(name, versions[at]):
+                if at == len(versions) - 1 or not accepts(name, versions[-1]):
+                    continue
+                at = len(versions) - 1
+            while at and accepts(name, versions[at - 1]):
+                at -= 1
+            guess = found[name] = versions[at]
+        return self.targets.among(self._known(ptxas)).describe(self.targets.gate(found))
+
+
+def _excluded(instruction: Instruction, legal: set[str], thorough: bool) -> Iterator[_Probe]:
+    """The combinations that exactly one rule excludes; a seeded sample of them where a rule excludes many."""
+    for variant in instruction.variants:
+        for rule in variant.product.rules:
+            rows = variant.product.rows(broken=rule)
+            if not thorough and len(rows) > EXCLUDED_PER_RULE:
+                rows = random.Random(0).sample(rows, EXCLUDED_PER_RULE)
+            for form in (Form(variant, row) for row in rows):
+                try:
+                    text = probe(form)
+                except (Invalid, InputError):
+                    continue  # its operands have no shape, so there is no such PTX to write
+                if text not in legal:
+                    yield _Probe(form, text, rule)
+
+
+class _Waivers:
+    """The specs' exceptions for one ptxas release, and which of them it needed."""
+
+    def __init__(self, instructions: Sequence[Instruction], release: Version) -> None:
+        self.tests = {
+            variant: [
+                (each, variant.test(each.when))
+                for each in instruction.deviations
+                if each.releases[0] <= release <= each.releases[1]
+            ]
+            for instruction in instructions
+            for variant in instruction.variants
+        }
+        self.unused = dict.fromkeys(deviation for tests in self.tests.values() for deviation, _ in tests)
+
+    def _matching(self, batch: _Batch, each: _Probe) -> list[Deviation]:
+        return [
+            deviation
+            for deviation, holds in self.tests[each.form.variant]
+            if deviation.kind == batch.check
+            and batch.oracle.target in deviation.targets.versions
+            and holds(each.form.row)
+        ]
+
+    def cover(self, batch: _Batch, each: _Probe) -> bool:
+        for deviation in (matching := self._matching(batch, each)):
+            self.unused.pop(deviation, None)
+        return bool(matching)
+
+    def stale(self, batches: Sequence[_Batch]) -> list[Deviation]:
+        """Exceptions that waived nothing, although this ptxas was asked about what they cover."""
+        idle = {variant for variant, tests in self.tests.items() if any(d in self.unused for d, _ in tests)}
+        asked = {
+            d
+            for batch in batches
+            if idle
+            for each in batch.probes
+            if each.form.variant in idle
+            for d in self._matching(batch, each)
+        }
+        return [deviation for deviation in self.unused if deviation in asked]

@@ -1,0 +1,127 @@
+"""Compiles calls of the wrappers, assembles the result, and reads it back."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ptxgen.cxx import availability, calls
+from ptxgen.cxx.wrappers import Lowered, Site
+from ptxgen.project import Project
+from ptxgen.spec.gates import Gate, Version
+from ptxgen.spec.model import Form
+from ptxgen.toolchain.compilers import Clang, Compiler, Nvrtc
+from ptxgen.toolchain.ptxas import Ptxas
+from ptxgen.verify import readback
+from ptxgen.verify.report import Failure, Progress, Report, chunks, in_parallel
+
+BATCH = 200
+MAX_FAILURES_PER_BATCH = 3
+ALL_FORMS_UP_TO = 200  # in an instruction; beyond that, one form for each branch of each wrapper
+
+
+def sites(lowered: Lowered, thorough: bool = False, splicing: bool = True) -> Iterator[Site]:
+    """The calls to check. Without `splicing`, only those that every compiler takes."""
+    small = thorough or len(lowered.instruction.forms) <= ALL_FORMS_UP_TO
+    for function in lowered.functions:
+        for wrapper in function.wrappers:
+            for number, case in enumerate(wrapper.dispatch.cases):
+                rows = case.leaf.rows if splicing else [case.rows[each] for each in case.everyday]
+                # A stride through the rows gives neighbouring branches different tags.
+                for row in rows if small or not rows else [rows[number * 7919 % len(rows)]]:
+                    yield Site(Form(case.leaf.variant, row), wrapper, case.leaf, function.header)
+
+
+@dataclass(frozen=True)
+class Build:
+    """A compiler with its options, and the ptxas builds that may assemble its output."""
+
+    project: Project
+    compiler: Compiler
+    assemblers: Sequence[Ptxas]
+    include: Path
+    options: tuple[str, ...] = ()
+    inlined: bool = True  # False for debug builds, whose PTX cannot be traced
+
+    @property
+    def ptx(self) -> Version:
+        if isinstance(self.compiler, Clang):
+            return self.compiler.newest_ptx
+        toolkits = self.project.catalog.tables.toolkits
+        return toolkits[max(cuda for cuda in toolkits if cuda <= self.compiler.release)]
+
+    def assembler(self, target: str) -> Ptxas | None:
+        able = [each for each in self.assemblers if target in each.targets and each.newest_ptx >= self.ptx]
+        return max(able, key=lambda each: each.release, default=None)
+
+    def target(self, gate: Gate) -> str | None:
+        """A target on which this build can check forms with the gate. Most land on the same few."""
+        table = self.project.catalog.tables.targets.by_name
+        numbers = (
+            self.compiler.numbers
+            if isinstance(self.compiler, Nvrtc)
+            else range(50 if isinstance(self.compiler, Clang) else 75, 999)
+        )
+        able = [
+            name
+            for name in gate.versions
+            if gate.allows(name, self.ptx) and table[name].number in numbers and self.assembler(name)
+        ]
+        return min(able, key=lambda name: (not name.endswith("a"), table[name].renamed is not None), default=None)
+
+    def compile(self, source: str, target: str) -> tuple[str, str]:
+        """The PTX, or else the first diagnostic; a warning counts."""
+        version = [f"-D{self.project.style.macro}_PTX={availability.number(self.ptx)}"] * isinstance(
+            self.compiler, Clang
+        )
+        done = self.compiler.compile(source, target, [f"-I{self.include}", *version, *self.options])
+        said = re.search(r"(?:error|warning)[^:\n]*: (?!Architectures prior).*", done.log)
+        return (
+            ("", said[0] if said else done.log.strip() or "it ended without output")
+            if said or not done.ptx
+            else (done.ptx, "")
+        )
+
+    def failures(self, target: str, batch: Sequence[Site]) -> list[Failure]:
+        kernels = [calls.kernel(site, f"form_{n}") for n, site in enumerate(batch)]
+        ptx, said = self.compile(self.project.source(kernels), target)
+        tool, kind = str(self.compiler), "does not compile"
+        if ptx and (ptxas := self.assembler(target)) and not (outcome := ptxas.assemble(ptx, target)).ok:
+            tool, kind, said = str(ptxas), "does not assemble", outcome.general or next(iter(outcome.by_line.values()))
+        if said and len(batch) > 1:
+            found = self.failures(target, batch[: len(batch) // 2])
+            if len(found) < MAX_FAILURES_PER_BATCH:
+                found += self.failures(target, batch[len(batch) // 2 :])
+            return found or [_failure(kind, batch[0], f"among {len(batch)} calls for {target}", tool, said)]
+        if said:
+            return [_failure(kind, batch[0], f"{calls.call(batch[0])} for {target}", tool, said)]
+        bodies = readback.kernels(ptx)
+        wrong = ((kernel, readback.mismatch(kernel, bodies[kernel.name])) for kernel in kernels if self.inlined)
+        return [_failure("wrong PTX", kernel.site, message, tool) for kernel, message in wrong if message]
+
+
+def _failure(kind: str, site: Site, message: str, tool: str, said: str = "") -> Failure:
+    return Failure(kind, site.leaf.call.where, site.form.id, message, tool, said)
+
+
+def check(builds: Sequence[Build], wanted: Iterable[Site], report: Report, progress: Progress) -> None:
+    """Checks each call with the first build that can."""
+    homes: dict[Gate, tuple[int, str] | None] = {}
+    planned: dict[tuple[int, str], list[Site]] = {}
+    for site in wanted:
+        if (gate := site.form.gate) not in homes:
+            homes[gate] = next(((n, target) for n, build in enumerate(builds) if (target := build.target(gate))), None)
+        if home := homes[gate]:
+            planned.setdefault(home, []).append(site)
+            report.calls += 1
+        else:
+            report.calls_unchecked += 1
+    jobs = [(builds[n], target, batch) for (n, target), found in planned.items() for batch in chunks(found, BATCH)]
+    causes: dict[object, Failure] = {}
+    for failures in in_parallel("wrappers", lambda job: job[0].failures(job[1], job[2]), jobs, progress):
+        for failure in failures:
+            first = causes.get(key := (failure.kind, failure.where, failure.said))
+            causes[key] = replace(first, count=first.count + 1) if first else failure
+    report.failures += causes.values()

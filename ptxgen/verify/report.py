@@ -1,0 +1,69 @@
+"""What a verification found."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from os import cpu_count
+from typing import TypeVar
+
+from ptxgen.errors import Location
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+Progress = Callable[[str, int, int], None]  # stage, jobs done, jobs in all
+
+
+@dataclass(frozen=True)
+class Failure:
+    """One cause, with the first form that shows it."""
+
+    kind: str
+    where: Location
+    form: str
+    message: str
+    tool: str = ""
+    said: str = ""  # the tool's own words
+    stated: str = ""  # the spec's gate
+    enforced: str = ""  # the gate that the tool enforces
+    count: int = 1  # of forms that fail like this one
+
+    def __str__(self) -> str:
+        lines = [f"{self.where}: {self.kind}: {self.message}"]
+        lines += (
+            [f"  form:      {self.form}" + f" (and {self.count - 1:,} more)" * (self.count > 1)] if self.form else []
+        )
+        lines += [f"  {self.tool} says: {self.said}"] if self.said else []
+        lines += [f"  spec:      {self.stated}"] if self.stated else []
+        lines += [f"  {self.tool} enforces: {self.enforced}"] if self.enforced else []
+        return "\n".join(lines)
+
+
+@dataclass
+class Report:
+    tools: list[str] = field(default_factory=list)
+    forms: int = 0
+    unchecked: list[str] = field(default_factory=list)  # ids of forms that no ptxas given knows
+    checks: int = 0  # verdicts of ptxas on a line
+    excluded: int = 0  # combinations that rules exclude, probed
+    waived: int = 0  # verdicts that an exception covers
+    calls: int = 0  # wrapper calls compiled, assembled and read back
+    calls_unchecked: int = 0  # those that no compiler given can build
+    failures: list[Failure] = field(default_factory=list)
+
+
+def in_parallel(stage: str, work: Callable[[Job], Result], jobs: Sequence[Job], progress: Progress) -> Iterator[Result]:
+    """The results in the order of the jobs, from all cores."""
+    pool = ThreadPoolExecutor(cpu_count())
+    try:
+        for done, result in enumerate(pool.map(work, jobs), 1):
+            progress(stage, done, len(jobs))
+            yield result
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def chunks(items: Iterable[Job], size: int) -> list[list[Job]]:
+    listed = list(items)
+    return [listed[start : start + size] for start in range(0, len(listed), size)]

@@ -1,0 +1,58 @@
+"""A whole verification: the gates with each ptxas, then the wrappers."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from ptxgen.emit import tree
+from ptxgen.errors import InputError
+from ptxgen.project import Project
+from ptxgen.spec.catalog import forms_by_id
+from ptxgen.toolchain import locate, process
+from ptxgen.toolchain.compilers import Nvrtc
+from ptxgen.toolchain.ptxas import Ptxas
+from ptxgen.verify import headers
+from ptxgen.verify.gates import GateCheck
+from ptxgen.verify.report import Progress, Report
+
+
+def verify(
+    project: Project,
+    names: Iterable[str] = (),
+    ptxas: Sequence[Path] = (),
+    nvrtc: Sequence[Path] = (),
+    stages: Sequence[str] = ("gates", "wrappers"),
+    targets: Sequence[str] = (),
+    thorough: bool = False,
+    timeout: float = process.TIMEOUT,
+    progress: Progress = lambda stage, done, total: None,
+) -> Report:
+    """Holds the named instructions, or all, against the tools given, or those that are installed."""
+    lowered = project.lowered(names)
+    instructions = [each.instruction for each in lowered]
+    report = Report(forms=len(forms_by_id(instructions)))
+    assemblers = [Ptxas.at(path, timeout) for path in ptxas or filter(None, [locate.program("ptxas")])]
+    if not assemblers:
+        raise InputError.of(f"no ptxas was found; {locate.HOW_TO_GET}, or give --ptxas PATH")
+    report.tools += map(str, assemblers)
+    if "gates" in stages:
+        only = [project.target(name) for name in targets]
+        GateCheck(instructions, project.templates, thorough, only).run(assemblers, report, progress)
+    if "wrappers" in stages:
+        compilers = [Nvrtc(path, timeout) for path in nvrtc or filter(None, [locate.nvrtc()])]
+        compilers.sort(key=lambda each: each.release, reverse=True)
+        report.tools += map(str, compilers)
+        with tempfile.TemporaryDirectory(prefix="ptxgen-") as folder:
+            files = [
+                *project.renderer.support(),
+                *(file for each in lowered for file in project.renderer.headers(each)),
+            ]
+            tree.synchronise(Path(folder), files, (), check=False)
+            builds = [headers.Build(project, each, assemblers, Path(folder, "include")) for each in compilers]
+            splicing = all(each.splices for each in compilers[:1])
+            headers.check(
+                builds, (site for each in lowered for site in headers.sites(each, thorough, splicing)), report, progress
+            )
+    return report

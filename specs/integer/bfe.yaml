@@ -1,0 +1,20 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: bfe
+summary: Extracts a bit field, with sign extension for signed types.
+manual: integer-arithmetic-instructions-bfe
+effect: pure
+modifiers:
+  type: u32 s32 u64 s64
+operands:
+  d: out <type> -- The field, moved down to bit 0.
+  a: <type> -- The value that holds the field.
+  pos: u32 -- The field's lowest bit, from 0 to 255.
+  len: u32 -- The field's length in bits, from 0 to 255.
+variants:
+  - syntax: bfe.<type> d, a, pos, len
+pitfalls:
+  - Keep `pos` and `len` below 256. The manual masks both to 8 bits. An H100 does so for 32-bit types only, so
+    position 260 acts as 4 in `bfe.u32` and gives 0 in `bfe.u64`.
+example: |
+  __device__ unsigned exponent(unsigned float_bits) { return ptxgen::bfe(float_bits, 23, 8); }

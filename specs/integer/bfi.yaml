@@ -1,0 +1,20 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: bfi
+summary: Inserts the low bits of one value into another.
+manual: integer-arithmetic-instructions-bfi
+effect: pure
+modifiers:
+  type: b32 b64
+operands:
+  d: out <type> -- `b` with the field replaced.
+  a: <type> -- The new field, in its low bits.
+  b: <type> -- The value that receives the field.
+  pos: u32 -- The field's lowest bit, from 0 to 255.
+  len: u32 -- The field's length in bits, from 0 to 255.
+variants:
+  - syntax: bfi.<type> d, a, b, pos, len
+pitfalls:
+  - The field comes first and the value that receives it second.
+example: |
+  __device__ unsigned with_top_byte(unsigned word, unsigned byte) { return ptxgen::bfi(byte, word, 24, 8); }

@@ -1,0 +1,23 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: elect.sync
+summary: Picks one of the given lanes as leader.
+manual: parallel-synchronization-and-communication-instructions-elect-sync
+description: The same members always get the same leader.
+effect: collective
+requires: sm_90 ptx 8.0
+operands:
+  elected: out pred -- True in the leader alone.
+  leader: out u32 -- The leader's lane.
+  members: u32 -- The lanes that take part, the caller among them.
+call: elect_sync(leader, members)
+variants:
+  - syntax: elect.sync _|elected, members
+  - syntax: elect.sync leader|elected, members
+    label: leader
+pitfalls:
+  - Each warp elects its own leader. For one thread of a block, call it in one warp only.
+example: |
+  __device__ void once_per_warp(int* flag) {
+    if (ptxgen::elect_sync(0xffffffff)) *flag = 1;
+  }

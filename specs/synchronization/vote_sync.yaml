@@ -1,0 +1,25 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: vote.sync
+summary: Combines a predicate across lanes of the warp.
+manual: parallel-synchronization-and-communication-instructions-vote-sync
+effect: collective
+requires: ptx 6.0
+operands:
+  a: pred -- This lane's vote.
+  members: u32 -- The lanes that take part, the caller among them.
+variants:
+  - syntax: vote.sync.<mode>.pred d, a, members
+    summary: Tells whether all lanes vote true (`.all`), any does (`.any`), or all agree (`.uni`).
+    modifiers:
+      mode: all any uni
+    operands:
+      d: out pred -- The outcome, the same in every member.
+  - syntax: vote.sync.ballot.b32 d, a, members
+    summary: Gathers the lanes' votes into a mask.
+    operands:
+      d: out u32 -- Bit n is the vote of lane n, and 0 for a lane that is no member.
+pitfalls:
+  - Every member that has not exited must make the same call with the same `members`, or the warp may hang.
+example: |
+  __device__ unsigned negative_lanes(int x) { return ptxgen::vote_sync_ballot(x < 0, 0xffffffff); }

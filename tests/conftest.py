@@ -1,0 +1,30 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from ptxgen import Project
+
+_executed = []
+
+
+def pytest_addoption(parser):
+    parser.addoption("--thorough", action="store_true", help="compile every call on every compiler, not samples")
+    parser.addoption("--rehearse", action="store_true", help="without a GPU, take GPU tests up to their first launch")
+    parser.addoption("--gpu-results", type=Path, metavar="FILE", help="write what the GPU tests executed, as JSON")
+
+
+@pytest.fixture(scope="session")
+def project():
+    """The bundled specs."""
+    return Project()
+
+
+def pytest_runtest_logreport(report):
+    if report.when == "call" and (executed := dict(report.user_properties).get("executed")) and not report.skipped:
+        _executed.append({"test": report.nodeid, "passed": report.passed, **executed})
+
+
+def pytest_sessionfinish(session):
+    if (path := session.config.getoption("--gpu-results")) and not hasattr(session.config, "workerinput"):
+        path.write_text(json.dumps(sorted(_executed, key=lambda each: each["test"])))
