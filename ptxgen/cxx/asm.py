@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ptxgen.cxx import names
 from ptxgen.cxx.leaves import Leaf
@@ -14,6 +15,8 @@ from ptxgen.spec.model import Line, Open, Part, Ref
 from ptxgen.spec.operands import Operand
 
 WIDTH = 108
+# Vectors of these lengths are written with the macros of `detail/lists.cuh`.
+LIST_LENGTHS = (*range(10, 64, 2), *range(64, 129, 4))
 
 
 @dataclass(frozen=True)
@@ -47,21 +50,24 @@ def _vector(items: Sequence[str]) -> str:
 
 @dataclass
 class Statement:
+    macro: str
     before: list[str] = field(default_factory=list)
     after: list[str] = field(default_factory=list)
     text: list[list[str | Open]] = field(default_factory=list)
     outputs: list[str] = field(default_factory=list)
     inputs: list[str] = field(default_factory=list)
     effect: str = "pure"
+    operands: int = 0
+    early_clobber: bool = False
 
     def literal(self, spellings: Mapping[str, str]) -> list[str]:
         """The statement with each open slot filled by its text."""
         return self._format(self._strings(spellings), self.inputs)
 
-    def spliced(self, constants: Mapping[str, str], macro: str) -> list[str]:
+    def spliced(self, constants: Mapping[str, str]) -> list[str]:
         """The statement with each open slot filled, at compile time, from the C++ constant that holds its tag."""
         slots = list(dict.fromkeys(part.slot for line in self.text for part in line if isinstance(part, Open)))
-        first = len(self.outputs) + len(self.inputs)
+        first, macro = self.operands, self.macro
         strings = self._strings({slot: f"%{first + n}" for n, slot in enumerate(slots)})
         strings[0] = f"{macro}_SPLICE({strings[0]}"
         strings[-1] += f", {first}, {', '.join(constants[slot] for slot in slots)})"
@@ -77,7 +83,7 @@ class Statement:
                 if len(text) < WIDTH
                 else textwrap.wrap(text, WIDTH, drop_whitespace=False, break_long_words=False, break_on_hyphens=False)
             )
-            strings += [f'"{piece}"' for piece in pieces]
+            strings += [re.sub(r"\0(\d+)\0", rf'" {self.macro}_FIRST_\1 "', f'"{piece}"') for piece in pieces]
         return strings
 
     def _format(self, strings: list[str], inputs: list[str]) -> list[str]:
@@ -96,17 +102,18 @@ class Statement:
         return [*lines[:-1], lines[-1] + ");"]
 
 
-def statement(leaf: Leaf, signature: Signature) -> Statement:
-    return _Builder(leaf, signature).build()
+def statement(leaf: Leaf, signature: Signature, macro: str, staged: bool = False) -> Statement:
+    """`staged` puts early outputs in temporaries, for compilers that have no early-clobber constraint."""
+    return _Builder(leaf, signature, macro, staged).build()
 
 
 class _Builder:
-    def __init__(self, leaf: Leaf, signature: Signature) -> None:
-        self.leaf, self.signature = leaf, signature
+    def __init__(self, leaf: Leaf, signature: Signature, macro: str, staged: bool) -> None:
+        self.leaf, self.signature, self.staged = leaf, signature, staged
         self.parameters = {
             a.name: p for a, p in zip(leaf.arguments, signature.parameters, strict=True) if isinstance(a, Operand)
         }
-        self.result = Statement(effect=leaf.form.effect)
+        self.result = Statement(macro, effect=leaf.form.effect)
         self.registers: dict[str, list[str]] = {}
         self.declared: list[str] = []
         self.loads: list[str] = []
@@ -135,7 +142,8 @@ class _Builder:
 
     def bind(self, section: list[str], constraint: str, expression: str) -> str:
         section.append(f'"{constraint}"({expression})')
-        return f"%{len(self.result.outputs) + len(self.result.inputs) - 1}"
+        self.result.operands += 1
+        return f"%{self.result.operands - 1}"
 
     def temporaries(self, name: str, register: str, count: int | None) -> list[str]:
         self.declared.append(f".reg .{register} {name}{f'<{count}>' if count else ''};")
@@ -145,6 +153,8 @@ class _Builder:
         if not isinstance(part, Ref):
             return part.replace("%", "%%") if isinstance(part, str) else part
         registers = self.registers[part.operand.name]
+        if part.index is None and len(registers) in LIST_LENGTHS and registers[0] == "%0":
+            return f"{{\0{len(registers)}\0}}"  # `_strings` puts the macro there, once the text is quoted
         return _vector(registers) if part.operand.count and part.index is None else registers[part.index or 0]
 
     def register(self, operand: Operand, parameter: Parameter | None) -> None:
@@ -152,14 +162,20 @@ class _Builder:
         if carrier.parts > 1 and operand.count:
             raise InputError.of(f"{operand.name} is a vector of values wider than 64 bits", self.leaf.variant.where)
         early = "&" if not carrier.temporary and _written_early(operand, self.leaf.lines) else ""
+        if early and self.staged:
+            move = f"mov.{operand.register}"
+            early, carrier = "", replace(carrier, temporary=operand.register, load=move + " {t}, {r};", store=move + " {r}, {t};")
+        self.result.early_clobber |= bool(early)
         section, mode = (
             (self.result.inputs, "")
             if operand.role == "in"
             else (self.result.outputs, "=+"[operand.role == "inout"] + early)
         )
-        bound = [
-            self.bind(section, mode + carrier.letter, each) for each in self.expressions(operand, parameter, carrier)
-        ]
+        expressions = self.expressions(operand, parameter, _CARRIERS[operand.register])
+        bound = [self.bind(section, mode + carrier.letter, each) for each in expressions]
+        if len(bound) in LIST_LENGTHS:
+            array = expressions[0].removesuffix("[0]")
+            section[-len(bound) :] = [f'{self.result.macro}_EACH_{len(bound)}("{mode}{carrier.letter}", {array})']
         bound = [_vector(bound)] if carrier.parts > 1 else bound
         if carrier.temporary:
             held = self.temporaries(f"{operand.name}_", carrier.temporary, operand.count)

@@ -82,20 +82,28 @@ class Dispatch:
             terms += filter(None, [tags.condition(self.selectors, frozenset(case.rows), self.domain)])
             lines = [line for check in own if check not in everywhere for line in check]
             lines += self._case_gate_checks(case, gates_left)
-            lines += case.statement.before + self._asm(case, splicing) + case.statement.after
+            lines += self._statements(case, splicing)
             branches.append(Branch(" && ".join(terms), lines))
         return Body(checks, branches, _assert("detail::never<Host>", self._no_form()) if branches[0].condition else [])
 
-    def _asm(self, case: Case, splicing: bool) -> list[str]:
+    def _statements(self, case: Case, splicing: bool) -> list[str]:
+        statement = asm.statement(case.leaf, self.signature, self.macro)
+        lines = self._asm(case, statement, splicing)
+        if statement.early_clobber:
+            staged = self._asm(case, asm.statement(case.leaf, self.signature, self.macro, staged=True), splicing)
+            lines = [f"#if {self.macro}_EARLY_CLOBBER", *lines, "#else", *staged, "#endif"]
+        return statement.before + lines + statement.after
+
+    def _asm(self, case: Case, pattern: asm.Statement, splicing: bool) -> list[str]:
         slots = {slot.name: n for n, slot in enumerate(case.slots) if slot}
         refusal = f"{self.subject} with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later"
         if case.spliced and splicing:
             constants = {name: self.selectors[n].constant for name, n in slots.items()}
             check = [] if case.everyday else _assert(f"Host || {self.macro}_CAN_SPLICE", refusal)
-            return check + case.statement.spliced(constants, self.macro)
+            return check + pattern.spliced(constants)
         box, lines = tags.bounds(case.rows), []
         for number, combination in enumerate(case.everyday):
-            statement = case.statement.literal(
+            statement = pattern.literal(
                 {name: self.selectors[n].text(combination[n]) for name, n in slots.items()}
             )
             if len(case.rows) == 1:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property
 
-from ptxgen.cxx import asm
 from ptxgen.cxx.leaves import Leaf
 from ptxgen.cxx.signature import Signature, match
 from ptxgen.cxx.tags import ABSENT, Combination, Selector
@@ -48,10 +47,6 @@ class Case:
         """(type parameter, class) and (length parameter, length) pairs."""
         types = [(p.type, match(a)) for a, p in self.operands if p.checked and match(a)]
         return (*types, *((p.count, str(a.count)) for a, p in self.operands if p.count))
-
-    @cached_property
-    def statement(self) -> asm.Statement:
-        return asm.statement(self.leaf, self.signature)
 
     @cached_property
     def spliced(self) -> bool:

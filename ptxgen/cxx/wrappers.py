@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ptxgen.cxx import availability, signature
+from ptxgen.cxx.asm import LIST_LENGTHS
 from ptxgen.cxx.body import Body, Dispatch
 from ptxgen.cxx.leaves import Leaf, kind, leaves
 from ptxgen.cxx.names import Style
@@ -104,6 +105,11 @@ class Function:
     header: str  # as written in #include <...>
     macro: str
     available: str  # the macro's value
+
+    @property
+    def has_long_vectors(self) -> bool:
+        operands = (each for wrapper in self.wrappers for leaf in wrapper.leaves for each in leaf.operands.values())
+        return any(operand.count in LIST_LENGTHS for operand in operands)
 
 
 @dataclass(frozen=True, eq=False)

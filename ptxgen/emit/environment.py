@@ -9,7 +9,7 @@ from pathlib import Path
 import jinja2
 
 from ptxgen import bundled
-from ptxgen.cxx import availability
+from ptxgen.cxx import asm, availability
 from ptxgen.emit import text
 from ptxgen.errors import InputError, Location
 
@@ -30,6 +30,7 @@ class Templates:
             keep_trailing_newline=True,
             auto_reload=False,
         )
+        self._environment.globals["list_lengths"] = asm.LIST_LENGTHS
         self._environment.filters.update(
             comment=text.comment,
             lines=text.lines,

@@ -38,7 +38,7 @@ class Renderer:
     def support(self) -> Iterator[File]:
         """What does not depend on any instruction."""
         targets = list(self.tables.targets.by_name.values())
-        for name in ("config", "core", "tags"):
+        for name in ("config", "core", "lists", "tags"):
             yield self.header(f"cuda/{name}.cuh.j2", f"{self.style.prefix}/detail/{name}.cuh", targets=targets)
         for name, model in (("instruction", schema.InstructionSpec), ("table", schema.TableSpec)):
             yield File.marked(f"schema/{name}.json", json.dumps(model.model_json_schema(), indent=2) + "\n")

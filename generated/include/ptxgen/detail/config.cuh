@@ -301,6 +301,13 @@
 #endif
 #define PTXGEN_BUILDING "; this build is for " PTXGEN_SM_TEXT PTXGEN_SUFFIX_TEXT " with PTX " PTXGEN_PTX_TEXT
 
+// NVRTC 12.0 refuses "=&r", and 12.9 takes it. Before 12.9, such outputs go through PTX temporaries.
+#if defined(__CUDACC_VER_MAJOR__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1209
+#define PTXGEN_EARLY_CLOBBER 0
+#else
+#define PTXGEN_EARLY_CLOBBER 1
+#endif
+
 // Splicing puts the text of tags into an asm string, in place of %first, %(first + 1) and so on.
 #if defined(__CUDACC_VER_MAJOR__) && !PTXGEN_CLANG && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1205
 #define PTXGEN_CAN_SPLICE 1
