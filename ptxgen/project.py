@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from ptxgen.cxx import availability, calls
 from ptxgen.cxx.names import Style
 from ptxgen.cxx.wrappers import Lowered, Site, lower_all
-from ptxgen.emit import tree
+from ptxgen.emit import portable, tree
 from ptxgen.emit.environment import Templates
 from ptxgen.emit.files import Renderer
 from ptxgen.emit.views import view
@@ -62,7 +62,8 @@ class Project:
         """The headers, docs and schemas, without those that list all instructions."""
         renderer = self.renderer
         own = (file for each in self.lowered() for file in (*renderer.headers(each), *renderer.docs(each)))
-        return [*renderer.support(), *own]
+        stems = [each.instruction.stem for each in self.lowered()]
+        return [*renderer.support(), *own, *portable.files(self.catalog, stems, renderer)]
 
     def render(self, check: bool = False) -> tree.Changes:
         """Brings the output folder up to date. With `check`, only reports what is stale.

@@ -24,12 +24,14 @@ def _key(name: str) -> str:
 class Catalog:
     """The instructions of some specs folders. A spec is read when it is first needed.
 
-    Files in a folder's `tables/` add to the bundled tables; every other YAML file is named after its instruction.
+    Files in a folder's `tables/` add to the bundled tables, and `portable/` holds the portable layer's table.
+    Every other YAML file is named after its instruction.
     """
 
     def __init__(self, folders: Sequence[Path] = (bundled.SPECS,), base_tables: Path | None = bundled.SPECS) -> None:
         self.folders = tuple(dict.fromkeys(folders))
         self._table_files = _yaml_files(base_tables / "tables") if base_tables else []
+        self.portable_files: list[Path] = []
         self._files: dict[str, tuple[Path, Path]] = {}
         self._loaded: dict[str, Instruction] = {}
         self._forms: dict[str, dict[str, Form]] = {}
@@ -40,6 +42,8 @@ class Catalog:
             for path in _yaml_files(folder):
                 if path.relative_to(folder).parts[0] == "tables":
                     self._table_files += [] if path in self._table_files else [path]
+                elif path.relative_to(folder).parts[0] == "portable":
+                    self.portable_files.append(path)
                 elif (other := self._files.setdefault(_key(path.stem), (folder, path))[1]) != path:
                     problems.add(Location(str(path)), f"{other} specifies the same instruction")
         problems.raise_any()
