@@ -82,6 +82,7 @@ def _summary(report: Report) -> str:
         )
     if report.calls or report.calls_unchecked:
         lines.append(
-            f"wrappers: {counted(report.calls, 'call')} compiled, assembled and read back; {report.calls_unchecked:,} unchecked"
+            f"wrappers: {counted(report.calls, 'call')} compiled, assembled and read back; "
+            f"{report.calls_unchecked:,} unchecked"
         )
     return "\n".join([*lines, counted(len(report.failures), "failure")])

@@ -134,7 +134,9 @@ class _Builder:
             else:
                 self.register(operand, parameter)
         body = [[self.spell(part) for part in line.parts] for line in lines]
-        result.text = [*([line] for line in self.declared + self.loads), *body, *([line] for line in self.stores)]
+        result.text = [[line] for line in self.declared + self.loads]
+        result.text += body
+        result.text += [[line] for line in self.stores]
         if self.declared or any(line.label for line in lines):
             result.text = [["{"], *result.text, ["}"]]
         result.after += self.returned

@@ -17,7 +17,7 @@ from ptxgen.spec.model import Instruction
 from ptxgen.spec.tables import Tables
 
 # Names in the output folder that no instruction may take.
-RESERVED = ("ptx", "index", "detail", "portable", "compat")
+RESERVED = ("ptx", "index", "detail", "matrix_descriptor", "portable", "compat")
 
 
 class Renderer:
@@ -40,6 +40,7 @@ class Renderer:
         targets = list(self.tables.targets.by_name.values())
         for name in ("config", "core", "lists", "tags"):
             yield self.header(f"cuda/{name}.cuh.j2", f"{self.style.prefix}/detail/{name}.cuh", targets=targets)
+        yield self.header("cuda/matrix_descriptor.cuh.j2", f"{self.style.prefix}/matrix_descriptor.cuh")
         for name, model in (("instruction", schema.InstructionSpec), ("table", schema.TableSpec)):
             yield File.marked(f"schema/{name}.json", json.dumps(model.model_json_schema(), indent=2) + "\n")
 
@@ -47,7 +48,11 @@ class Renderer:
         """What lists all instructions."""
         left_out = [f"{each.stem}.cuh" for each in instructions if each.header != "umbrella"]
         about = ["Every instruction" + f", except these large tables: {', '.join(left_out)}" * bool(left_out) + "."]
-        headers = ["detail/tags.cuh", *(f"{each.stem}.cuh" for each in instructions if each.header == "umbrella")]
+        headers = [
+            "detail/tags.cuh",
+            "matrix_descriptor.cuh",
+            *(f"{each.stem}.cuh" for each in instructions if each.header == "umbrella"),
+        ]
         yield self.header("cuda/umbrella.cuh.j2", f"{self.style.prefix}/ptx.cuh", about=about, headers=headers)
         sections: dict[str, list[Instruction]] = {}
         for each in sorted(instructions, key=lambda each: each.section):

@@ -179,7 +179,8 @@ def _variant(
         elif isinstance(piece, syntax.Hole) and piece.name in declared:
             slots.setdefault(piece.name, declared[piece.name])
     counts = [end for each in statements if each.repeat for end in (each.repeat.first, each.repeat.last)]
-    needed = [name for source in (*declarations.values(), *counts) for name in source.names]
+    needed = [name for each in declarations.values() for name in each.names]
+    needed += [name for each in counts for name in each.names]
     slots |= {name: declared[name] for name in [*needed, *own.slots] if name in declared and name not in slots}
     known = [*declared, *slots, *lets, *declarations, *(each.repeat.variable for each in statements if each.repeat)]
     for user, names in [(where, mentioned), *((each.where, each.names) for each in declarations.values())]:

@@ -26,7 +26,8 @@ def instruction(
             raise InputError.of(message, variant.where)
     problems = Problems()
     _names(built, conditions, problems)
-    used = {e.where for v in built.variants for e in (*v.product.slots.values(), *v.declarations.values())}
+    used = {slot.where for variant in built.variants for slot in variant.product.slots.values()}
+    used |= {each.where for variant in built.variants for each in variant.declarations.values()}
     for entry in declared:
         if entry.where not in used:
             kind = "modifier" if isinstance(entry, Slot) else "operand"

@@ -155,7 +155,8 @@ class Variant:
         pieces = list(syntax.everything(self.statements))
         numbers = [piece.index for piece in pieces if isinstance(piece, syntax.Use) and piece.index]
         numbers += [end for each in self.statements if each.repeat for end in (each.repeat.first, each.repeat.last)]
-        names = {name for source in (*self.declarations.values(), *numbers) for name in source.names}
+        names = {name for each in self.declarations.values() for name in each.names}
+        names |= {name for each in numbers for name in each.names}
         for piece in pieces:
             if isinstance(piece, syntax.Optional) and any(
                 getattr(p, "name", "") in self.declarations for p in piece.pieces

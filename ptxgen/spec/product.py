@@ -102,8 +102,8 @@ class Product:
     def rows(self, broken: Rule | None = None) -> list[Row]:
         """The legal rows, or those that the rule `broken` alone excludes."""
         rows: list[Row] = [()]
-        waiting, present = list(self.rules), set()
-        for name in (None, *self.columns):
+        waiting, present = list(self.rules), {""}
+        for name in ("", *self.columns):
             if name in self.slots:
                 tails = [(value,) for value in self.slots[name].values]
                 rows = [row + tail for row in rows for tail in tails]

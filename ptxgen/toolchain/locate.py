@@ -7,7 +7,10 @@ import shutil
 import sys
 from pathlib import Path
 
-HOW_TO_GET = "install NVIDIA's wheels with `pip install 'cuda-toolkit[nvcc,nvrtc]'` (ptxgen's `cuda` extra), or put a CUDA toolkit on PATH"
+HOW_TO_GET = (
+    "install NVIDIA's wheels with `pip install 'cuda-toolkit[nvcc,nvrtc]'` (ptxgen's `cuda` extra), "
+    "or put a CUDA toolkit on PATH"
+)
 
 
 def _roots() -> list[Path]:

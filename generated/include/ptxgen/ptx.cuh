@@ -4,6 +4,7 @@
 #define PTXGEN_PTX_CUH
 
 #include "detail/tags.cuh"
+#include "matrix_descriptor.cuh"
 #include "barrier_cluster.cuh"
 #include "bfe.cuh"
 #include "bfi.cuh"
