@@ -7,6 +7,24 @@
 
 namespace ptxgen {
 
+enum class dot_factor { none = -1, e5m2x4, e4m3x4, e3m2x4, e2m3x4, e2m1x4, e2m1p4x4, ue8m0x4 };
+template <dot_factor Value>
+using factor_t = constant<dot_factor, Value>;
+using factor_e5m2x4_t = factor_t<dot_factor::e5m2x4>;
+using factor_e4m3x4_t = factor_t<dot_factor::e4m3x4>;
+using factor_e3m2x4_t = factor_t<dot_factor::e3m2x4>;
+using factor_e2m3x4_t = factor_t<dot_factor::e2m3x4>;
+using factor_e2m1x4_t = factor_t<dot_factor::e2m1x4>;
+using factor_e2m1p4x4_t = factor_t<dot_factor::e2m1p4x4>;
+using factor_ue8m0x4_t = factor_t<dot_factor::ue8m0x4>;
+[[maybe_unused]] static constexpr factor_e5m2x4_t factor_e5m2x4{}; ///< .e5m2x4
+[[maybe_unused]] static constexpr factor_e4m3x4_t factor_e4m3x4{}; ///< .e4m3x4
+[[maybe_unused]] static constexpr factor_e3m2x4_t factor_e3m2x4{}; ///< .e3m2x4
+[[maybe_unused]] static constexpr factor_e2m3x4_t factor_e2m3x4{}; ///< .e2m3x4
+[[maybe_unused]] static constexpr factor_e2m1x4_t factor_e2m1x4{}; ///< .e2m1x4
+[[maybe_unused]] static constexpr factor_e2m1p4x4_t factor_e2m1p4x4{}; ///< .e2m1p4x4
+[[maybe_unused]] static constexpr factor_ue8m0x4_t factor_ue8m0x4{}; ///< .ue8m0x4
+
 enum class dot_sem { none = -1, acq_rel, acquire, relaxed, release, sc, weak, volatile_ };
 template <dot_sem Value>
 using sem_t = constant<dot_sem, Value>;
@@ -192,6 +210,13 @@ using cop_wt_t = cop_t<dot_cop::wt>;
 [[maybe_unused]] static constexpr cop_wt_t cop_wt{}; ///< .wt
 
 namespace detail {
+template <> struct text<dot_factor::e5m2x4> { static constexpr char value[] = ".e5m2x4"; };
+template <> struct text<dot_factor::e4m3x4> { static constexpr char value[] = ".e4m3x4"; };
+template <> struct text<dot_factor::e3m2x4> { static constexpr char value[] = ".e3m2x4"; };
+template <> struct text<dot_factor::e2m3x4> { static constexpr char value[] = ".e2m3x4"; };
+template <> struct text<dot_factor::e2m1x4> { static constexpr char value[] = ".e2m1x4"; };
+template <> struct text<dot_factor::e2m1p4x4> { static constexpr char value[] = ".e2m1p4x4"; };
+template <> struct text<dot_factor::ue8m0x4> { static constexpr char value[] = ".ue8m0x4"; };
 template <> struct text<dot_sem::acq_rel> { static constexpr char value[] = ".acq_rel"; };
 template <> struct text<dot_sem::acquire> { static constexpr char value[] = ".acquire"; };
 template <> struct text<dot_sem::relaxed> { static constexpr char value[] = ".relaxed"; };

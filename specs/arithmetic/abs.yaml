@@ -1,0 +1,34 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: abs
+summary: Takes the absolute value.
+manual:
+  - integer-arithmetic-instructions-abs
+  - floating-point-instructions-abs
+  - half-precision-floating-point-instructions-abs
+effect: pure
+operands:
+  d: out <type> -- The magnitude.
+  a: <type> -- The value; with `.ftz`, a subnormal counts as zero.
+variants:
+  - syntax: abs.<type> d, a
+    group: integer
+    modifiers: {type: s16 s32 s64}
+  - syntax: abs{.ftz}.<type> d, a
+    group: float
+    modifiers: {type: f32 f64}
+    rules:
+      ftz: type=f32
+  - syntax: abs{.ftz}.<type> d, a
+    group: half
+    modifiers: {type: f16 f16x2 bf16 bf16x2}
+    rules:
+      ftz: type=f16|f16x2
+    requires:
+      always: sm_53 ptx 6.5
+      type=bf16|bf16x2: sm_80 ptx 7.0
+pitfalls:
+  - The most negative integer comes back unchanged.
+  - A NaN stays a NaN, but its sign and payload are unspecified. Use a bit operation to keep them.
+example: |
+  __device__ unsigned magnitudes(unsigned two_halves) { return ptxgen::abs_f16x2(two_halves); }

@@ -1,0 +1,29 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: div
+summary: Divides one value by another.
+manual:
+  - integer-arithmetic-instructions-div
+  - floating-point-instructions-div
+description: |
+  Integer quotients round toward zero. With a rounding modifier, a float quotient is exactly rounded. `.approx` and
+  `.full` are faster and within 2 ulp, `.full` for every divisor.
+effect: pure
+operands:
+  d: out <type> -- The quotient.
+  a: <type> -- The dividend.
+  b: <type> -- The divisor.
+variants:
+  - syntax: div.<type> d, a, b
+    group: integer
+    modifiers: {type: u16 u32 u64 s16 s32 s64}
+  - syntax: div.<rnd>{.ftz}.<type> d, a, b
+    group: float
+    modifiers: {rnd: approx full rn rz rm rp, type: f32 f64}
+    rules:
+      ftz or rnd=approx|full: type=f32
+pitfalls:
+  - An integer division by zero does not trap. Its result is unspecified.
+  - For a divisor above 2^126 in magnitude, `.approx` gives zero, or NaN if the dividend is infinite.
+example: |
+  __device__ float normalize(float weight, float total) { return ptxgen::div_approx_ftz(weight, total); }

@@ -1,0 +1,72 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: fma
+summary: Computes `a * b + c` with a single rounding.
+manual:
+  - floating-point-instructions-fma
+  - half-precision-floating-point-instructions-fma
+  - mixed-precision-floating-point-instructions-fma
+  - alternate-floating-point-instructions-fma
+description: |
+  `.ftz` turns subnormal inputs and results into zeros of the same sign. `.sat` clamps to [0, 1], with 0 for NaN;
+  `.relu` clamps negative results to 0 and keeps NaN. With `.oob`, the result is 0 where a factor is the NaN with which
+  a tensor copy fills elements that are out of bounds.
+
+  The forms on four narrow floats depart from the naming rule: the factors' formats are tags, as in
+  `fma_rn_e4m3x4(factor_e2m1x4, factor_ue8m0x4, a, b, c)`.
+effect: pure
+modifiers:
+  rnd: rn rz rm rp
+let: {atype: <type>, btype: <type>}
+operands:
+  d: out <type> -- The result.
+  a: <atype> -- One factor.
+  b: <btype> -- The other factor.
+  c: <type> -- What is added to the product.
+variants:
+  - syntax: fma.<rnd>{.ftz}{.sat}.<type> d, a, b, c
+    group: float
+    modifiers: {type: f32 f32x2 f64}
+    rules:
+      ftz: type!=f64
+      sat: type=f32
+    requires:
+      type=f32x2: sm_100 ptx 8.6
+  - syntax: fma.rn{.oob}{.ftz}{.sat}{.relu}.<type> d, a, b, c
+    group: half
+    modifiers: {type: f16 f16x2 bf16 bf16x2}
+    rules:
+      ftz or sat: type=f16|f16x2
+      sat: not relu
+      oob: not ftz and not sat
+    requires:
+      always: sm_53 ptx 4.2
+      relu or type=bf16|bf16x2: sm_80 ptx 7.0
+      oob: sm_90 ptx 8.1
+  - syntax: fma.<rnd>{.sat}.<type>.<atype> d, a, b, c
+    group: mixed
+    summary: Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
+    modifiers: {type: f32, atype: f16 bf16}
+    let: {btype: <atype>}
+    requires: sm_100 ptx 8.6
+  - syntax: fma.<rnd>.<type>.<atype>.<type>.<type> d, a, b, c
+    group: mixed
+    summary: Widens the pair `a` to single precision, then computes `a * b + c` with a single rounding.
+    modifiers: {type: f32x2, atype: f16x2 bf16x2}
+    requires: sm_107f
+  - syntax: fma{.rn}{.satfinite}.<type>.<atype>.<btype> d, a, b, c
+    group: alternate
+    summary: Computes `a * b + c` on four narrow floats at once, rounding to 8-bit floats.
+    modifiers:
+      type: e5m2x4 e4m3x4
+      atype: &factor {tag: factor, values: e5m2x4 e4m3x4 e3m2x4 e2m3x4 e2m1x4 e2m1p4x4 ue8m0x4}
+      btype: *factor
+    requires: narrow_float_arithmetic
+exceptions:
+  - ptxas: allows-excluded
+    if: oob and sat
+    reason: ptxas takes `.sat` beside `.oob`, where the manual has `.relu` alone.
+pitfalls:
+  - The arguments' type selects the form, so all must have the same one. For a float `x`, write `fma_rn(x, 2.0f, 1.0f)`.
+example: |
+  __device__ float product_error(float a, float b, float product) { return ptxgen::fma_rn(a, b, -product); }

@@ -1,0 +1,77 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: mul
+summary: Multiplies two values.
+manual:
+  - integer-arithmetic-instructions-mul
+  - floating-point-instructions-mul
+  - half-precision-floating-point-instructions-mul
+  - mixed-precision-floating-point-instructions-mul
+  - alternate-floating-point-instructions-mul
+description: |
+  An integer product has twice the bits of its factors: `.lo` and `.hi` give one half, and `.wide` gives both. Floats
+  round to nearest even unless told otherwise; `.ftz` turns subnormal inputs and results into zeros of the same sign,
+  and `.sat` clamps to [0, 1], with 0 for NaN.
+
+  The forms on four narrow floats depart from the naming rule: the factors' formats are tags, as in
+  `mul_rn_e4m3x4(factor_e2m1x4, factor_ue8m0x4, a, b)`.
+effect: pure
+modifiers:
+  rnd: rn rz rm rp
+let: {dtype: <type>, atype: <type>, btype: <type>}
+operands:
+  d: out <dtype> -- The product.
+  a: <atype> -- One factor.
+  b: <btype> -- The other factor.
+variants:
+  - syntax: mul.<mode>.<type> d, a, b
+    group: integer
+    modifiers: {mode: lo hi wide, type: u16 u32 u64 s16 s32 s64}
+    let:
+      dtype: {mode!=wide: <type>, type=u16: u32, type=s16: s32, type=u32: u64, type=s32: s64, else: <type>}
+    rules:
+      mode=wide: type<64
+  - syntax: mul{.<rnd>}{.ftz}{.sat}.<type> d, a, b
+    group: float
+    modifiers: {type: f32 f32x2 f64}
+    rules:
+      ftz: type!=f64
+      sat: type=f32
+    requires:
+      type=f32x2: sm_100 ptx 8.6
+  - syntax: mul{.rn}{.ftz}{.sat}.<type> d, a, b
+    group: half
+    modifiers: {type: f16 f16x2 bf16 bf16x2}
+    rules:
+      ftz or sat: type=f16|f16x2
+    requires:
+      always: sm_53 ptx 4.2
+      type=bf16|bf16x2: sm_90 ptx 7.8
+  - syntax: mul.<flush>.rz.<dtype>.<type>.<type> d, a, b
+    group: mixed
+    summary: Multiplies single-precision pairs, and narrows the result toward zero.
+    modifiers: {dtype: f16x2 bf16x2, type: f32x2}
+    let:
+      flush: {dtype=f16x2: ftz}
+    requires: sm_107f
+  - syntax: mul.<type>.<type>.<btype> d, a, b
+    group: mixed
+    summary: Converts the pair `b` to the format of `a`, then multiplies.
+    modifiers: {type: f16x2 bf16x2}
+    let:
+      btype: {type=f16x2: bf16x2, else: f16x2}
+    requires: sm_107f
+  - syntax: mul{.rn}{.satfinite}.<type>.<atype>.<btype> d, a, b
+    group: alternate
+    summary: Multiplies four narrow floats at once, rounding to 8-bit floats.
+    modifiers:
+      type: e5m2x4 e4m3x4
+      atype: &factor {tag: factor, values: e5m2x4 e4m3x4 e3m2x4 e2m3x4 e2m1x4 e2m1p4x4 ue8m0x4}
+      btype: *factor
+    requires: narrow_float_arithmetic
+pitfalls:
+  - Without a rounding modifier, ptxas may fuse a float `mul` with the `add` or `sub` after it. `mul_rn` always rounds
+    by itself.
+  - The arguments' type selects the form, so both must have the same one. For unsigned `x`, write `mul_hi(x, 3u)`.
+example: |
+  __device__ unsigned below(unsigned hash, unsigned count) { return ptxgen::mul_hi(hash, count); }

@@ -1,0 +1,73 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: sub
+summary: Subtracts one value from another.
+manual:
+  - integer-arithmetic-instructions-sub
+  - floating-point-instructions-sub
+  - half-precision-floating-point-instructions-sub
+  - mixed-precision-floating-point-instructions-sub
+  - alternate-floating-point-instructions-sub
+description: |
+  Integers wrap, or with `.sat` stop at the ends of their range. Floats round to nearest even unless told otherwise;
+  `.ftz` turns subnormal inputs and results into zeros of the same sign, and `.sat` clamps to [0, 1], with 0 for NaN.
+  Packed types subtract lane by lane.
+effect: pure
+modifiers:
+  rnd: rn rz rm rp
+let: {dtype: <type>, atype: <type>}
+operands:
+  d: out <dtype> -- The difference.
+  a: <atype> -- What to subtract from.
+  b: <type> -- What to subtract.
+variants:
+  - syntax: sub{.sat}.<type> d, a, b
+    group: integer
+    modifiers: {type: u16 u32 u64 s16 s32 s64 u8x4 s8x4}
+    rules:
+      sat: type=s32|u8x4|s8x4
+    requires:
+      type=u8x4|s8x4: packed_bytes
+  - syntax: sub{.<rnd>}{.ftz}{.sat}.<type> d, a, b
+    group: float
+    modifiers: {type: f32 f32x2 f64}
+    rules:
+      ftz: type!=f64
+      sat: type=f32
+    requires:
+      type=f32x2: sm_100 ptx 8.6
+  - syntax: sub{.rn}{.ftz}{.sat}.<type> d, a, b
+    group: half
+    modifiers: {type: f16 f16x2 bf16 bf16x2}
+    rules:
+      ftz or sat: type=f16|f16x2
+    requires:
+      always: sm_53 ptx 4.2
+      type=bf16|bf16x2: sm_90 ptx 7.8
+  - syntax: sub{.<rnd>}{.sat}.<type>.<atype> d, a, b
+    group: mixed
+    summary: Widens `a` to single precision, then subtracts `b`.
+    modifiers: {type: f32, atype: f16 bf16}
+    requires: sm_100 ptx 8.6
+  - syntax: sub{.<rnd>}.<type>.<atype>.<type> d, a, b
+    group: mixed
+    summary: Widens the pair `a` to single precision, then subtracts `b`.
+    modifiers: {type: f32x2, atype: f16x2 bf16x2}
+    requires: sm_107f
+  - syntax: sub.rz.<flush>.<dtype>.<type>.<type> d, a, b
+    group: mixed
+    summary: Subtracts single-precision pairs, and narrows the result toward zero.
+    modifiers: {dtype: f16x2 bf16x2, type: f32x2}
+    let:
+      flush: {dtype=f16x2: ftz}
+    requires: sm_107f
+  - syntax: sub{.rn}{.satfinite}.<type>.<atype> d, a, b
+    group: alternate
+    summary: Subtracts four narrow floats at once, rounding to 8-bit floats.
+    modifiers: {type: e5m2x4 e4m3x4, atype: e5m2x4 e4m3x4 e3m2x4 e2m3x4 e2m1x4 e2m1p4x4 ue8m0x4}
+    requires: narrow_float_arithmetic
+pitfalls:
+  - Without a rounding modifier, ptxas may fuse a float `sub` with the `mul` before it. `sub_rn` always rounds by itself.
+  - With `.rm`, `x - x` is -0.
+example: |
+  __device__ int gap(int a, int b) { return ptxgen::sub_sat(a, b); }
