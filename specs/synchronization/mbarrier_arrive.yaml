@@ -11,14 +11,17 @@ modifiers:
   sem: release relaxed
   scope: cta cluster
   space: shared generic
+  multicast: multicast::cluster::32b
 let:
   # The short spelling keeps the first forms within reach of older toolkits.
   window: {space=generic: none, sem or expect_tx or count and not noComplete: "shared::cta", else: shared}
+  fan: {multicast: multicast_32b}
 operands:
   state: out u64 -- The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
   addr: <space> b64* -- The barrier.
   count: u32 -- How many arrivals this stands for.
   bytes: u32 -- What to add to the phase's pending transaction bytes before arriving.
+  blocks: u32 if multicast -- One bit for the rank of each block whose barrier at this offset is meant.
 requires:
   always: sm_80 ptx 7.0
   count and not noComplete: sm_90 ptx 7.8
@@ -27,18 +30,18 @@ requires:
   sem=relaxed: sm_90 ptx 8.6
 call:
   - mbarrier_arrive_<expect_tx>(addr, count, bytes) if space=shared and not sem
-  - mbarrier_arrive_<expect_tx>(sem, scope, space, addr, count, bytes)
+  - mbarrier_arrive_<expect_tx>_<fan>(sem, scope, space, addr, count, bytes, blocks)
 variants:
   - syntax: mbarrier.arrive{.<sem>.<scope>}.<window>.b64 state, [addr]{, count}
     group: arrive
-  - syntax: mbarrier.arrive{.<sem>.<scope>}.<space>.b64 _, [addr]{, count}
+  - syntax: mbarrier.arrive{.<sem>.<scope>}.<space>{.<multicast>}.b64 _, [addr]{, count}{, blocks}
     group: arrive
     summary: Arrives at a barrier in any block of the cluster.
     modifiers: {space: "shared::cluster"}
   - syntax: mbarrier.arrive.expect_tx{.<sem>.<scope>}.<window>.b64 state, [addr], bytes
     group: expect_tx
     summary: Announces transaction bytes to a barrier in shared memory, then arrives once.
-  - syntax: mbarrier.arrive.expect_tx{.<sem>.<scope>}.<space>.b64 _, [addr], bytes
+  - syntax: mbarrier.arrive.expect_tx{.<sem>.<scope>}.<space>{.<multicast>}.b64 _, [addr], bytes{, blocks}
     group: expect_tx
     summary: Announces transaction bytes to a barrier in any block of the cluster, then arrives once.
     modifiers: {space: "shared::cluster"}

@@ -34,7 +34,7 @@ Announces transaction bytes to a barrier in any block of the cluster, then arriv
 
 .. code-block:: text
 
-   mbarrier.arrive.expect_tx{.<sem>.<scope>}.shared::cluster.b64 _, [addr], bytes;
+   mbarrier.arrive.expect_tx{.<sem>.<scope>}.shared::cluster{.multicast::cluster::32b}.b64 _, [addr], bytes{, blocks};
      sem: .release .relaxed
      scope: .cta .cluster
 
@@ -46,6 +46,13 @@ Announces transaction bytes to a barrier in any block of the cluster, then arriv
    template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    void mbarrier_arrive_expect_tx(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t bytes);
 
+   template <class AddrPtr, dot_space Space>
+   void mbarrier_arrive_expect_tx_multicast_32b(space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
+   void mbarrier_arrive_expect_tx_multicast_32b(
+     sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks);
+
 .. list-table::
    :header-rows: 1
    :widths: 40 60
@@ -56,6 +63,8 @@ Announces transaction bytes to a barrier in any block of the cluster, then arriv
      - sm_90 or later with PTX 8.0
    * - ``sem=relaxed``
      - sm_90 or later with PTX 8.6
+   * - ``multicast=multicast::cluster::32b``
+     - sm_107f with PTX 9.4
 
 .. list-table::
    :header-rows: 1
@@ -73,3 +82,6 @@ Announces transaction bytes to a barrier in any block of the cluster, then arriv
    * - ``bytes``
      - ``u32``
      - What to add to the phase's pending transaction bytes before arriving.
+   * - ``blocks``
+     - ``u32``
+     - One bit for the rank of each block whose barrier at this offset is meant.

@@ -48,7 +48,7 @@ Arrives at a barrier in any block of the cluster.
 
 .. code-block:: text
 
-   mbarrier.arrive{.<sem>.<scope>}.shared::cluster.b64 _, [addr]{, count};
+   mbarrier.arrive{.<sem>.<scope>}.shared::cluster{.multicast::cluster::32b}.b64 _, [addr]{, count}{, blocks};
      sem: .release .relaxed
      scope: .cta .cluster
 
@@ -66,6 +66,19 @@ Arrives at a barrier in any block of the cluster.
    template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    void mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t count);
 
+   template <class AddrPtr, dot_space Space>
+   void mbarrier_arrive_multicast_32b(space_t<Space>, AddrPtr addr, uint32_t blocks);
+
+   template <class AddrPtr, dot_space Space>
+   void mbarrier_arrive_multicast_32b(space_t<Space>, AddrPtr addr, uint32_t count, uint32_t blocks);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
+   void mbarrier_arrive_multicast_32b(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t blocks);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
+   void mbarrier_arrive_multicast_32b(
+     sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count, uint32_t blocks);
+
 .. list-table::
    :header-rows: 1
    :widths: 40 60
@@ -76,6 +89,8 @@ Arrives at a barrier in any block of the cluster.
      - sm_90 or later with PTX 8.0
    * - ``sem=relaxed``
      - sm_90 or later with PTX 8.6
+   * - ``multicast=multicast::cluster::32b``
+     - sm_107f with PTX 9.4
 
 Announces transaction bytes to a barrier in shared memory, then arrives once.
 
@@ -111,7 +126,7 @@ Announces transaction bytes to a barrier in any block of the cluster, then arriv
 
 .. code-block:: text
 
-   mbarrier.arrive.expect_tx{.<sem>.<scope>}.shared::cluster.b64 _, [addr], bytes;
+   mbarrier.arrive.expect_tx{.<sem>.<scope>}.shared::cluster{.multicast::cluster::32b}.b64 _, [addr], bytes{, blocks};
      sem: .release .relaxed
      scope: .cta .cluster
 
@@ -123,6 +138,13 @@ Announces transaction bytes to a barrier in any block of the cluster, then arriv
    template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    void mbarrier_arrive_expect_tx(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t bytes);
 
+   template <class AddrPtr, dot_space Space>
+   void mbarrier_arrive_expect_tx_multicast_32b(space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
+   void mbarrier_arrive_expect_tx_multicast_32b(
+     sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks);
+
 .. list-table::
    :header-rows: 1
    :widths: 40 60
@@ -133,6 +155,8 @@ Announces transaction bytes to a barrier in any block of the cluster, then arriv
      - sm_90 or later with PTX 8.0
    * - ``sem=relaxed``
      - sm_90 or later with PTX 8.6
+   * - ``multicast=multicast::cluster::32b``
+     - sm_107f with PTX 9.4
 
 Arrives at a barrier in shared memory, promising that this does not complete the phase.
 
@@ -179,6 +203,9 @@ Arrives at a barrier in shared memory, promising that this does not complete the
    * - ``count``
      - ``u32``
      - How many arrivals this stands for.
+   * - ``blocks``
+     - ``u32``
+     - One bit for the rank of each block whose barrier at this offset is meant.
    * - ``bytes``
      - ``u32``
      - What to add to the phase's pending transaction bytes before arriving.

@@ -11,7 +11,9 @@
 #include "detail/tags.cuh"
 
 #define PTXGEN_HAS_MBARRIER_ARRIVE (PTXGEN_SM >= 80)
+#define PTXGEN_HAS_MBARRIER_ARRIVE_MULTICAST_32B (PTXGEN_SM_107F)
 #define PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX_MULTICAST_32B (PTXGEN_SM_107F)
 #define PTXGEN_HAS_MBARRIER_ARRIVE_NO_COMPLETE (PTXGEN_SM >= 80)
 
 #ifdef PTXGEN_DEVICE
@@ -456,6 +458,126 @@ PTXGEN_DEVICE void mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_cluster_t, 
       : "memory");
 }
 
+/// Arrives at a barrier in any block of the cluster.
+///
+///     mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 _, [addr], blocks;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param addr The barrier.
+/// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(space_t<Space>, AddrPtr addr, uint32_t blocks) {
+  static_assert(Space == dot_space::cluster,
+    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 takes space_cluster here");
+  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM_107F),
+    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  asm volatile(
+    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1;"
+    :
+    : "r"(detail::as_cluster(addr)), "r"(blocks)
+    : "memory");
+}
+
+/// Arrives at a barrier in any block of the cluster.
+///
+///     mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 _, [addr], count, blocks;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param addr The barrier.
+/// @param count How many arrivals this stands for.
+/// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(space_t<Space>, AddrPtr addr, uint32_t count, uint32_t blocks) {
+  static_assert(Space == dot_space::cluster,
+    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 takes space_cluster here");
+  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM_107F),
+    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  asm volatile(
+    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;"
+    :
+    : "r"(detail::as_cluster(addr)), "r"(count), "r"(blocks)
+    : "memory");
+}
+
+/// Arrives at a barrier in any block of the cluster.
+///
+///     mbarrier.arrive.<sem>.<scope>.shared::cluster.multicast::cluster::32b.b64 _, [addr], blocks;
+///       sem: .release .relaxed
+///       scope: .cta .cluster
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param addr The barrier.
+/// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t blocks) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
+    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 takes scope_cta or scope_cluster here");
+  static_assert(Space == dot_space::cluster,
+    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 takes space_cluster here");
+  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM_107F),
+    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(Host || PTXGEN_CAN_SPLICE,
+    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  asm volatile(
+    PTXGEN_SPLICE("mbarrier.arrive%2%3.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1;", 2, Sem, Scope)
+    :
+    : "r"(detail::as_cluster(addr)), "r"(blocks), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "memory");
+}
+
+/// Arrives at a barrier in any block of the cluster.
+///
+///     mbarrier.arrive.<sem>.<scope>.shared::cluster.multicast::cluster::32b.b64 _, [addr], count, blocks;
+///       sem: .release .relaxed
+///       scope: .cta .cluster
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param addr The barrier.
+/// @param count How many arrivals this stands for.
+/// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count, uint32_t blocks) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
+    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 takes scope_cta or scope_cluster here");
+  static_assert(Space == dot_space::cluster,
+    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 takes space_cluster here");
+  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM_107F),
+    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(Host || PTXGEN_CAN_SPLICE,
+    "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  asm volatile(
+    PTXGEN_SPLICE("mbarrier.arrive%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;", 3, Sem, Scope)
+    :
+    : "r"(detail::as_cluster(addr)), "r"(count), "r"(blocks), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "memory");
+}
+
 /// Announces transaction bytes to a barrier in shared memory, then arrives once.
 ///
 ///     mbarrier.arrive.expect_tx.shared::cta.b64 state, [addr], bytes;
@@ -681,6 +803,68 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx(
       :
       : "r"(detail::as_cluster(addr)), "r"(bytes)
       : "memory");
+}
+
+/// Announces transaction bytes to a barrier in any block of the cluster, then arrives once.
+///
+///     mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64 _, [addr], bytes, blocks;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param addr The barrier.
+/// @param bytes What to add to the phase's pending transaction bytes before arriving.
+/// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(
+  space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
+  static_assert(Space == dot_space::cluster,
+    "mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64 takes space_cluster here");
+  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+    "mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM_107F),
+    "mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  asm volatile(
+    "mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;"
+    :
+    : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(blocks)
+    : "memory");
+}
+
+/// Announces transaction bytes to a barrier in any block of the cluster, then arrives once.
+///
+///     mbarrier.arrive.expect_tx.<sem>.<scope>.shared::cluster.multicast::cluster::32b.b64 _, [addr], bytes, blocks;
+///       sem: .release .relaxed
+///       scope: .cta .cluster
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param addr The barrier.
+/// @param bytes What to add to the phase's pending transaction bytes before arriving.
+/// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64 takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
+    "mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64 takes scope_cta or scope_cluster here");
+  static_assert(Space == dot_space::cluster,
+    "mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64 takes space_cluster here");
+  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+    "mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM_107F),
+    "mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64 needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f" PTXGEN_BUILDING);
+  static_assert(Host || PTXGEN_CAN_SPLICE,
+    "mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  asm volatile(
+    PTXGEN_SPLICE("mbarrier.arrive.expect_tx%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;", 3, Sem, Scope)
+    :
+    : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(blocks), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "memory");
 }
 
 /// Arrives at a barrier in shared memory, promising that this does not complete the phase.

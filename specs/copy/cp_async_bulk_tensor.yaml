@@ -1,0 +1,94 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: cp.async.bulk.tensor
+summary: Begins to copy a box of a tensor from global to shared memory.
+manual: data-movement-and-conversion-instructions-cp-async-bulk-tensor
+description: |
+  A tensor map, made on the host by `cuTensorMapEncodeTiled` or `cuTensorMapEncodeIm2col`, describes the tensor and the
+  box. The tags are the destination's space and then the source's, and the length of `coords` gives the dimension. A
+  load reports its bytes to a barrier; a store joins the thread's next bulk group. Elements outside the tensor are
+  loaded as the map's fill value, and are not stored.
+
+  The name grows in this order: the mode unless it is `.tile`, `_multicast_32b`, `_override`, `_L2_cache_hint`. A
+  16-bit multicast only adds its mask. Loads with a report, an override or a 32-bit mask take both a `cta_group` and a
+  report tag, as in `cuda::ptx`; `cta_group_1, mbarrier_report_disabled` are the defaults of PTX.
+effect: memory
+modifiers:
+  dim: 1d 2d 3d 4d 5d
+  to: {tag: space, values: "shared::cta shared::cluster"}
+  from: {tag: space, values: global}
+  mode: tile tile::gather4 im2col im2col::w im2col::w::128
+  multicast: multicast::cluster multicast::cluster::32b
+  cta_group: cta_group::1 cta_group::2
+  report_mechanism: >-
+    mbarrier::report::disabled mbarrier::report::validity::per_element::ff
+    mbarrier::report::validity::per_16bytes::80000000 mbarrier::report::validity::per_16bytes::8000
+    mbarrier::report::validity::per_16bytes::80 mbarrier::report::validity::per_16bytes::8
+let:
+  rank: {mode=tile::gather4|tile::scatter4: 5, else: = dim}
+  extras: {mode=im2col: = dim - 2, mode=im2col::w|im2col::w::128: 2}
+  attributes: {sizes and dim=1d: "override::global_dim", sizes: "override::global_dim_stride"}
+  mask: {multicast=multicast::cluster::32b: u32, else: u16}
+  how: {mode!=tile: <mode>}
+  fan: {multicast=multicast::cluster::32b: multicast_32b}
+  override: {base: override}
+operands:
+  dst: <to> void* -- Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
+  src: <from> const void* -- The box, aligned to 128 bytes, or to the period of the map's swizzle.
+  map: generic const void* -- The tensor map, in global or constant memory or a `__grid_constant__` parameter.
+  base: global const void* if override::global_address -- Replaces the map's address. It is aligned to 16 bytes, with
+    128 KiB accessible from there.
+  sizes: b16[dim] -- Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
+  strides: b32[dim - 1] if sizes and dim!=1d -- Replace the map's strides, in units of 16 bytes.
+  strides_high: b16 if sizes and dim!=1d -- Four more bits for each stride, the first lowest.
+  coords: s32[rank] -- Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
+  barrier: <to> b64* -- The barrier that is told of the bytes.
+  offsets: u16[extras] if extras -- The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+  blocks: <mask> if multicast -- One bit for the rank of each block that gets the data and the signal.
+  policy: u64 if L2::cache_hint -- The eviction policy, from `createpolicy`.
+rules:
+  mode=tile::gather4|tile::scatter4: dim=2d
+  mode!=tile|tile::gather4|tile::scatter4: dim>=3
+  multicast: to=shared::cluster
+  sizes: base and mode=tile and multicast!=multicast::cluster
+requires:
+  always: sm_90 ptx 8.0
+  to=shared::cta: ptx 8.6
+  mode=tile::gather4|im2col::w: sm_100 ptx 8.6
+  mode=tile::gather4|im2col::w and to=shared::cluster: tcgen05
+  cta_group or mode=tile::scatter4|im2col::w::128: tcgen05
+  report_mechanism: sm_107f ptx 9.4
+call: cp_async_bulk_tensor_<how>_<fan>_<override>_<L2::cache_hint>(to, from, cta_group, report_mechanism,
+  dst, map, base, sizes, strides, strides_high, coords, src, barrier, offsets, blocks, policy)
+variants:
+  - syntax: cp.async.bulk.tensor.<dim>.<to>.<from>.<mode>.mbarrier::complete_tx::bytes{.<multicast>}{.<cta_group>}
+      {.L2::cache_hint} [dst], [map, coords], [barrier]{, offsets}{, blocks}{, policy}
+    group: load
+    modifiers: {multicast: "multicast::cluster"}
+  - syntax: cp.async.bulk.tensor.<dim>.<to>.<from>.<mode>.mbarrier::complete_tx::bytes{.<multicast>}.<cta_group>
+      .<report_mechanism>{.L2::cache_hint}{.override::global_address}.<attributes>
+      [dst], [map{, base}{, sizes}{, strides}{, strides_high}, coords], [barrier]{, offsets}{, blocks}{, policy}
+    group: load_with_report
+    summary: Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
+  - syntax: cp.async.bulk.tensor.<dim>.<to>.<from>.<mode>.bulk_group{.L2::cache_hint}{.override::global_address}
+      .<attributes> [map{, base}{, sizes}{, strides}{, strides_high}, coords], [src]{, policy}
+    group: store
+    summary: Begins to copy a box of a tensor from shared to global memory.
+    modifiers:
+      to: {tag: space, values: global}
+      from: {tag: space, values: "shared::cta"}
+      mode: tile tile::scatter4 im2col_no_offs im2col_no_offs::w
+pitfalls:
+  - The copy runs in the async proxy. Each thread that wrote the box to be stored calls `fence_proxy_async()`, and the
+    block synchronizes, before one thread begins the store.
+  - The barrier must expect the bytes of the whole box, those outside the tensor too. With multicast, the barrier of
+    each receiving block expects them, and all those barriers must be initialized before the copy begins.
+  - A map that is passed by value must be a `const __grid_constant__` parameter. Otherwise its address is that of a
+    copy in local memory.
+  - One thread begins a copy. If a whole warp makes the call, there are 32 copies and 32 times the bytes.
+  - A `space_shared` destination needs CUDA 12.8. `space_cluster` takes the block's own memory too, from CUDA 12.0.
+  - A load's coordinates may be negative, but a store's may not.
+example: |
+  __device__ void load_tile(float* tile, const void* map, int column, int row, unsigned long long* barrier) {
+    ptxgen::cp_async_bulk_tensor(ptxgen::space_cluster, ptxgen::space_global, tile, map, {column, row}, barrier);
+  }

@@ -1,0 +1,29 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: mbarrier.complete_tx
+summary: Takes bytes off a barrier's pending transactions, as a finished copy does.
+manual: parallel-synchronization-and-communication-instructions-mbarrier-complete-tx
+effect: memory
+requires: sm_90 ptx 8.0
+modifiers:
+  sem: relaxed
+  scope: cta cluster
+  space: shared::cta shared::cluster generic
+  multicast: multicast::cluster::32b
+let:
+  fan: {multicast: multicast_32b}
+operands:
+  addr: <space> b64* -- The barrier.
+  bytes: u32 -- How many bytes, below 2^20.
+  blocks: u32 if multicast -- One bit for the rank of each block whose barrier at this offset is meant.
+rules:
+  multicast: space!=shared::cta
+call:
+  - mbarrier_complete_tx(addr, bytes) if space=shared::cta and not sem
+  - mbarrier_complete_tx_<fan>(sem, scope, space, addr, bytes, blocks)
+variants:
+  - syntax: mbarrier.complete_tx{.<sem>.<scope>}.<space>{.<multicast>}.b64 [addr], bytes{, blocks}
+pitfalls:
+  - It is relaxed, so it publishes none of the caller's writes.
+example: |
+  __device__ void skip_tile(unsigned long long* barrier) { ptxgen::mbarrier_complete_tx(barrier, 4096); }

@@ -1,0 +1,80 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: mbarrier.try_wait
+summary: Waits a limited time for a phase of a barrier, and tells whether it has completed.
+manual: parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait
+description: |
+  The phase is named by the state that an arrival returned, or by its parity: 0 for the first phase, then 1, 0 and so
+  on. Without tags, a true result is an acquire at block scope. `mbarrier_wait` and `mbarrier_wait_parity` repeat the
+  instruction until the phase has completed.
+
+  With `mbarrier_phase_primary` the call also tells whether an asynchronous operation filed a report in that phase.
+  `mbarrier_phase_conditional` counts only the phases without one. Reports need a barrier of `layout_v1`.
+effect: memory
+modifiers:
+  phase_type: phase_type::primary phase_type::conditional
+  sem: acquire relaxed
+  scope: cta cluster
+  space: shared::cta generic
+operands:
+  done: out pred -- Whether the phase has completed.
+  reported: out pred if phase_type=phase_type::primary -- Whether the phase has a report; undefined until it is done.
+  report: out u8 -- The report's value.
+  addr: <space> b64* -- The barrier, in the calling block.
+  state: u64 -- What an arrival in the current or the previous phase returned.
+  phase: u32 -- The parity of the current or the previous phase.
+  ns: u32 -- A hint for the time limit, in nanoseconds.
+  over: local pred
+requires:
+  always: sm_90 ptx 7.8
+  sem: ptx 8.0
+  sem=relaxed: ptx 8.6
+  phase_type: ptx 9.3
+call:
+  - mbarrier_try_wait_<parity>(phase_type, sem, scope, reported, report, addr, state, phase, ns) if space=shared::cta
+  - mbarrier_try_wait_<parity>(phase_type, sem, scope, space, reported, report, addr, state, phase, ns) if space=generic
+variants:
+  - syntax: mbarrier.try_wait{.<sem>.<scope>}.<space>.b64 done, [addr], state{, ns}
+    group: state
+  - syntax: mbarrier.try_wait.parity{.<sem>.<scope>}.<space>.b64 done, [addr], phase{, ns}
+    group: parity
+  - syntax: mbarrier.try_wait.<phase_type>.<sem>.<scope>.<space>.b64 done|reported{, report}, [addr], state{, ns}
+    group: report
+    modifiers: {phase_type: "phase_type::primary"}
+    operands:
+      reported: out pred -- Whether the phase has a report; undefined until it is done.
+  - syntax: mbarrier.try_wait.parity.<phase_type>.<sem>.<scope>.<space>.b64
+      done{|reported}{, report}, [addr], phase{, ns}
+    group: report
+    rules: {report: reported}
+  - syntax: |
+      retry:
+      mbarrier.try_wait{.<sem>.<scope>}.shared::cta.b64 over, [addr], state;
+      @!over bra retry;
+    group: loop
+    label: loop
+    summary: Waits, without a time limit, until the phase that an arrival returned has completed.
+    operands:
+      addr: shared b64* -- The barrier, in the calling block.
+    call: mbarrier_wait(sem, scope, addr, state)
+  - syntax: |
+      retry:
+      mbarrier.try_wait.parity{.<sem>.<scope>}.shared::cta.b64 over, [addr], phase;
+      @!over bra retry;
+    group: loop
+    label: loop
+    summary: Waits, without a time limit, until the phase of this parity has completed.
+    operands:
+      addr: shared b64* -- The barrier, in the calling block.
+    call: mbarrier_wait_parity(sem, scope, addr, phase)
+pitfalls:
+  - "`mbarrier_try_wait` can give up and return false. Call it in a loop, or call `mbarrier_wait`."
+  - Only the current phase and the one before it can be told apart. A thread that falls two phases behind sees its
+    phase as incomplete again.
+  - On a new barrier, parity 1 is already complete and parity 0 is not. A producer that waits for an empty stage
+    therefore starts with 1, and its consumer with 0.
+  - To see what another block wrote before it arrived, pass `sem_acquire, scope_cluster`.
+example: |
+  __device__ void wait_for(unsigned long long* barrier, unsigned round) {
+    ptxgen::mbarrier_wait_parity(barrier, round % 2);
+  }
