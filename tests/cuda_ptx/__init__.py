@@ -1,0 +1,1 @@
+"""Support for the differential test against the installed `cuda::ptx`."""
