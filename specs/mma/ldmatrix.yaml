@@ -1,0 +1,46 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: ldmatrix
+summary: Loads one, two or four small matrices from shared memory into a warp's registers, laid out for `mma`.
+manual: warp-level-matrix-instructions-ldmatrix
+description: |
+  Each lane names one row of 16 bytes. With 8 rows to a matrix, lanes 0 to 7 name the rows of the first, lanes 8 to 15
+  those of the second, and so on. Lane `l` receives bytes `l % 4 * 4` onwards of row `l / 4` of each matrix, or of its
+  transpose with `.trans`. The length of `d` gives the number of matrices; one of 16 by 16 takes two registers.
+
+effect: memory
+modifiers:
+  num: x1 x2 x4
+  space: shared generic
+  packed: b6x16_p32 b4x16_p64
+operands:
+  d: out b32[num] -- This lane's part of each matrix.
+  row: <space> const void* -- The row that this lane names, aligned to 16 bytes.
+requires:
+  always: sm_75 ptx 6.5
+  m16n16 or packed: blackwell
+  s4: sm_90a sm_100f sm_110f sm_120f ptx 9.4
+rules:
+  m16n16: num=x1|x2
+variants:
+  - syntax: ldmatrix.sync.aligned.m8n8.<num>{.trans}.<space>.b16 d, [row]
+    call:
+      - ldmatrix_m8n8_<trans>(space, d, row)
+  - syntax: ldmatrix.sync.aligned.m16n16.<num>.trans.<space>.<format> d, [row]
+    summary: Loads and transposes 16 by 16 matrices of bytes, or of 6-bit or 4-bit values that it pads to bytes.
+    modifiers: {format: b8 b8x16.b6x16_p32 b8x16.b4x16_p64}
+    operands:
+      d: out b32[num * 2] -- This lane's part of each matrix.
+  - syntax: ldmatrix.sync.aligned.m8n16.<num>.<space>.b8x16.<packed> d, [row]
+    summary: Loads 8 by 16 matrices of 6-bit or 4-bit values, and pads each value to a byte.
+  - syntax: ldmatrix.sync.aligned.m8n16.<num>.<space>.s8.s4 d, [row]
+    summary: Loads 8 by 16 matrices of signed 4-bit values, and extends each value to a byte.
+pitfalls:
+  - The address is a row for the whole warp, not the data that this lane receives.
+  - On sm_75, lanes whose row is not needed must still pass a valid address.
+  - Rows that lie a multiple of 128 bytes apart share their banks. Pad or swizzle them.
+example: |
+  // A 16 x 16 tile of 16-bit values, as operand A of mma.m16n8k16.
+  __device__ void load_a(unsigned (&a)[4], const unsigned short (*tile)[24], unsigned lane) {
+    ptxgen::ldmatrix_m8n8(ptxgen::space_shared, a, &tile[lane % 16][lane / 16 * 8]);
+  }

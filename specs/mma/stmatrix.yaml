@@ -1,0 +1,38 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: stmatrix
+summary: Stores one, two or four small matrices from a warp's registers to shared memory.
+manual: warp-level-matrix-instructions-stmatrix
+description: |
+  The reverse of `ldmatrix`. Each lane names one row of 16 bytes: lanes 0 to 7 the rows of the first matrix, lanes 8 to
+  15 those of the second, and so on. Lane `l` holds bytes `l % 4 * 4` onwards of row `l / 4` of each matrix, and
+  `.trans` transposes it on the way. The length of `a` gives the number of matrices.
+
+  Without a space tag, the address is in the block's shared memory.
+effect: memory
+modifiers:
+  num: x1 x2 x4
+  space: shared generic
+operands:
+  row: <space> void* -- The row that this lane names, aligned to 16 bytes.
+  a: b32[num] -- This lane's part of each matrix.
+requires:
+  always: sm_90 ptx 7.8
+  m16n8: blackwell
+variants:
+  - syntax: stmatrix.sync.aligned.m8n8.<num>{.trans}.<space>.b16 [row], a
+    call:
+      - stmatrix_m8n8_<trans>(row, a) if space=shared
+      - stmatrix_m8n8_<trans>(space, row, a)
+  - syntax: stmatrix.sync.aligned.m16n8.<num>.trans.<space>.b8 [row], a
+    summary: Transposes and stores 16 by 8 matrices of bytes.
+    call:
+      - stmatrix_m16n8_trans(row, a) if space=shared
+      - stmatrix_m16n8_trans(space, row, a)
+pitfalls:
+  - A bulk copy reads shared memory through the async proxy. Put `fence_proxy_async` between this store and the copy.
+example: |
+  // Two mma accumulators, converted to 16-bit pairs, as a 16 x 16 tile.
+  __device__ void store(unsigned short (*tile)[24], const unsigned (&d)[4], unsigned lane) {
+    ptxgen::stmatrix_m8n8(&tile[lane % 16][lane / 16 * 8], d);
+  }

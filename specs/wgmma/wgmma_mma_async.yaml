@@ -1,0 +1,76 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: wgmma.mma_async
+summary: Starts a matrix multiply-add that the four warps of a warpgroup share.
+manual: asynchronous-warpgroup-level-matrix-instructions-wgmma-mma
+description: |
+  Computes `D = A * B + D`, where A is 64 by K, B is K by N, and a row of A is 32 bytes. N follows from the length of
+  `d`: each thread holds N / 2 elements, and `.f16` packs two to a register. B is in shared memory. A is there too if
+  `a` is a descriptor, and in registers if `a` is an array.
+
+  Element `i` of thread `t` is at row `t / 32 * 16 + t % 32 / 4 + i / 2 % 2 * 8` and column
+  `i / 4 * 8 + t % 4 * 2 + i % 2` of D.
+
+  A descriptor holds three byte counts, each divided by 16: the matrix's shared address in bits 0 to 13, its leading
+  offset in bits 16 to 29 and its stride offset in bits 32 to 45. Bits 62 and 63 are 0 for no swizzle, and 1, 2 or 3
+  for a swizzle of 128, 64 or 32 bytes.
+
+  The order of calls is `wgmma_fence(d)`, any number of multiplies, `wgmma_commit_group()`, `wgmma_wait_group<0>(d)`.
+effect: memory
+header: split
+modifiers:
+  n: 8 16 24 32 40 48 56 64 72 80 88 96 104 112 120 128 136 144 152 160 168 176 184 192 200 208 216 224 232 240 248 256
+  dtype: f16 f32
+  a_regs: none 4
+let:
+  dreg: {dtype=f16: f16x2, else: <dtype>}
+  areg: {a_regs: b32, else: u64}
+operands:
+  d: inout <dreg>[n * bits(dtype) / 64] -- This thread's part of the accumulator.
+  a: <areg>[a_regs] -- A's descriptor, or this thread's four registers of A.
+  b: u64 -- B's descriptor.
+  accumulate: pred -- Whether the product is added to `d`, or replaces it.
+  scale_a: imm 1|-1 = 1 -- A factor for A.
+  scale_b: imm 1|-1 = 1 -- A factor for B.
+  trans_a: imm 0..1 = 0 if not a_regs -- 0 where K is contiguous in A, 1 where M is.
+  trans_b: imm 0..1 = 0 -- 0 where K is contiguous in B, 1 where N is.
+rules:
+  dtype=s32: n<=32 or n=48|64|80|96|112|128|144|160|176|192|208|224|240|256
+requires:
+  always: sm_90a ptx 8.0
+variants:
+  - syntax: wgmma.mma_async.sync.aligned.m64n<n>k16.<dtype>.<type>.<type>
+      d, a, b, accumulate, scale_a, scale_b{, trans_a}, trans_b
+    group: half
+    modifiers: {type: f16 bf16}
+    rules: {type=bf16: dtype=f32}
+  - syntax: wgmma.mma_async.sync.aligned.m64n<n>k8.<dtype>.tf32.tf32 d, a, b, accumulate, scale_a, scale_b
+    group: tf32
+    modifiers: {dtype: f32}
+  - syntax: wgmma.mma_async.sync.aligned.m64n<n>k32.<dtype>.<atype>.<btype> d, a, b, accumulate, scale_a, scale_b
+    group: fp8
+    modifiers: {atype: e4m3 e5m2, btype: e4m3 e5m2}
+  - syntax: wgmma.mma_async.sync.aligned.m64n<n>k32{.satfinite}.<dtype>.<atype>.<btype> d, a, b, accumulate
+    group: integer
+    modifiers: {dtype: s32, atype: s8 u8, btype: s8 u8}
+    requires:
+      atype=s8 and btype=u8 or atype=u8 and btype=s8: ptx 8.4
+  - syntax: wgmma.mma_async.sync.aligned.m64n<n>k256.<dtype>.b1.b1.and.popc d, a, b, accumulate
+    group: bit
+    summary: Starts a warpgroup's count of the bits that each row of A shares with each column of B.
+    modifiers: {dtype: s32}
+pitfalls:
+  - The call returns before `d` is written or `a` is read. Pass both arrays to `wgmma_wait_group`, or the compiler may
+    move their uses ahead of the wait.
+  - Shared memory is read through the async proxy. A thread that filled it with ordinary stores needs
+    `fence_proxy_async` before the barrier that releases the multiply.
+  - With A in registers there is no `trans_a`, so the third immediate is `trans_b`.
+  - '`.tf32` drops the low 13 bits of each input. To round them, convert first.'
+  - Products of `.e4m3` and `.e5m2` are summed with less than single precision, even into `.f32`. Over a long K, add
+    partial sums to a second accumulator.
+  - Only sm_90a has it. Later GPUs have `tcgen05.mma` or `mma`.
+example: |
+  // Starts a 64 x 128 x 16 multiply, with B negated.
+  __device__ void subtract(float (&d)[64], unsigned long long a, unsigned long long b) {
+    ptxgen::wgmma_mma_async_f32_bf16_bf16<1, -1>(d, a, b, true);
+  }
