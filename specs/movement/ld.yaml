@@ -1,0 +1,105 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: ld
+summary: Loads from memory.
+manual: data-movement-and-conversion-instructions-ld
+description: |
+  A scalar load returns what the pointer points to, which may be any type of 1, 2, 4, 8, 16 or 32 bytes. A vector load
+  fills an array. Without semantics a load is weak: it sees another thread's write only after some other
+  synchronisation.
+
+  A cache policy and a 32-byte load need global memory, so they take `space_global`. The `L2` eviction hints exist for
+  32-byte loads alone. Read-only data can go through `ld_global_nc`.
+effect: memory
+modifiers:
+  sem: volatile relaxed acquire
+  scope: cta cluster gpu sys
+  space: global shared shared::cluster local const param
+  cop: ca cg cs lu cv
+  L1: L1::evict_normal L1::evict_unchanged L1::evict_first L1::evict_last L1::no_allocate
+  L2: L2::evict_normal L2::evict_first L2::evict_last
+  prefetch_size: L2::64B L2::128B L2::256B
+  vec: v2 v4 v8
+  type: b8 b16 b32 b64 b128
+let:
+  bits: {vec: = vec * bits(type), else: = bits(type)}
+  # The hints that cuda::ptx spells in a function's name.
+  plain: {space=global and not sem and not vec and not cop and not L2: yes}
+  named: {plain and L1=none|L1::evict_first|L1::evict_last|L1::no_allocate and prefetch_size=none|L2::256B: yes}
+operands:
+  d: out <type>[vec] -- The value.
+  addr: <space> const <type>* -- Where to read, aligned to the size of the whole load.
+  policy: u64 if L2::cache_hint -- A cache policy from `createpolicy`.
+rules:
+  sem=relaxed|acquire: scope and space=none|global|shared|shared::cluster
+  scope: sem=relaxed|acquire
+  sem=volatile: space!=const|param and not L1 and not L2 and not L2::cache_hint
+  cop: not sem and not L1 and not L2
+  L1 or prefetch_size: space=none|global
+  L2::cache_hint or bits=256: space=global
+  L2: bits=256
+  vec: type!=b128 and bits<=256
+  vec=v8: type=b32
+requires:
+  scope: sm_70 ptx 6.0
+  sem=volatile and space=local: ptx 9.1
+  space=param: sm_70 ptx 7.7
+  L1: sm_70 ptx 7.4
+  prefetch_size: sm_75 ptx 7.4
+  prefetch_size=L2::256B: sm_80
+  type=b128: sm_70 ptx 8.3
+  type=b128 and scope=sys: ptx 8.4
+  bits=256: sm_100 ptx 8.8
+call:
+  - ld_<L2::cache_hint>(...)
+  - ld_<L1>_<L2::cache_hint>_<prefetch_size>(space, addr, policy) if named and L1 or named and prefetch_size
+variants:
+  - syntax: ld{.<space>}{.<cop>}{.<L1>}{.<L2>}{.L2::cache_hint}{.<prefetch_size>}{.<vec>}.<type> d, [addr]{, policy}
+  - syntax: ld.<sem>{.<scope>}{.<space>}{.<L1>}{.<L2>}{.L2::cache_hint}{.<prefetch_size>}{.<vec>}.<type>
+      d, [addr]{, policy}
+  - syntax: ld{.<sem>}{.<scope>}{.<space>}{.<cop>}{.<L1>}{.<L2>}{.L2::cache_hint}{.<prefetch_size>}.v4.b64
+      d, [addr]{, policy}
+    label: object
+    modifiers: {type: b256}
+    operands: &scalar
+      d: out <type> -- The value.
+  - syntax: ld{.<sem>}{.<scope>}{.<space>}{.<cop>}{.<L1>}{.L2::cache_hint}{.<prefetch_size>}.<type> d, [addr]{, policy}
+    summary: Loads a signed byte or short, and extends its sign to 32 bits.
+    modifiers: {type: s8 s16}
+    operands:
+      d: out s32 -- The value.
+    call: ld_<L2::cache_hint>_<type>(...)
+  - syntax: ld.mmio.<sem>.<scope>{.<space>}.<type> d, [addr]
+    summary: Reads a device's register exactly once, past every cache.
+    modifiers: {sem: relaxed acquire, scope: sys, space: global}
+    operands: *scalar
+    requires:
+      always: sm_70 ptx 8.2
+      sem=acquire: sm_75 ptx 9.3
+    call: default
+  - syntax: ld{.<space>}.<type>.proxy::readonly d, [addr]
+    summary: Loads data that nothing writes while the kernel runs.
+    modifiers: {space: global, type: b8 b16 b32 b64}
+    operands: *scalar
+    requires: sm_90 ptx 9.4
+    call: default
+  - syntax: ld{.<space>}{.<vec>}.<type> d, [addr].unified
+    summary: Loads from a variable that has one address on the host and on every device.
+    label: unified
+    modifiers: {space: global, vec: v2 v4, type: b8 b16 b32 b64}
+    requires: sm_90 ptx 8.0
+    call: ld_unified(...)
+pitfalls:
+  - Poll a flag with `sem_acquire` or `sem_relaxed` and a scope that includes its writer. A weak load may go on
+    reading a stale line from L1.
+  - A vector is not one atomic access, even with semantics and a scope; each element is one.
+  - One 16-byte object is loaded as `.b128`, which needs CUDA 12.3 and sm_70. An array of four words works everywhere.
+  - A pointer passed with `space_param` must point into a `__grid_constant__` parameter. The compiler copies any other
+    parameter to the stack when its address is taken.
+example: |
+  __device__ void wait_for(const int* flag) {
+    while (ptxgen::ld(ptxgen::sem_acquire, ptxgen::scope_gpu, ptxgen::space_global, flag) == 0) {}
+  }
+  __device__ void stream_in(float (&values)[4], const float* from) {
+    ptxgen::ld(ptxgen::space_global, values, from, ptxgen::L1_no_allocate);
+  }

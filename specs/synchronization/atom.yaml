@@ -1,0 +1,80 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: atom
+summary: Changes a value in memory atomically, and returns what it was.
+manual: parallel-synchronization-and-communication-instructions-atom
+description: |
+  The defaults are `sem_relaxed` and `scope_gpu`. The pointer's type selects the PTX type. `op_inc` counts from 0 up to
+  `value` and starts again; `op_dec` counts down from `value` to 0 and starts again.
+
+  Semantics come with a scope. A cache policy and a vector need global memory, so they take `space_global`.
+  `red` is the same without a result.
+effect: memory
+modifiers:
+  sem: relaxed acquire release acq_rel
+  scope: cta cluster gpu sys
+  space: global shared shared::cluster
+let:
+  # One addition serves both kinds of 64-bit integer.
+  held: {op=add and type=u64: i64, else: <type>}
+operands:
+  d: out <held> -- What the memory held before.
+  addr: <space> <held>* -- The memory, aligned to the size of the whole access.
+  value: <held> -- The other operand.
+  policy: u64 if L2::cache_hint -- A cache policy from `createpolicy`.
+rules:
+  sem: scope
+  L2::cache_hint: space=global
+  L2::cache_hint and scope: sem
+requires:
+  scope: sm_60 ptx 5.0
+  sem: sm_70 ptx 6.0
+  type=f64: sm_60 ptx 5.0
+  type=f16x2: sm_60 ptx 6.2
+  type=f16|b16: sm_70 ptx 6.3
+  type=bf16|bf16x2: sm_90 ptx 7.8
+  type=b128: sm_90 ptx 8.3
+  type=b128 and scope=sys: ptx 8.4
+  type=f32 and noftz: sm_90 ptx 9.4
+  vec: sm_90 ptx 8.1
+variants:
+  - syntax: atom{.<sem>}{.<scope>}{.<space>}.<op>{.L2::cache_hint}.<type> d, [addr], value{, policy}
+    modifiers:
+      op: add min max inc dec and or xor exch
+      type: u32 s32 u64 s64 f32 f64 b32 b64 b128
+    rules:
+      op=add: type=u32|s32|u64|f32|f64
+      op=min|max: type=u32|s32|u64|s64
+      op=inc|dec: type=u32
+      op=and|or|xor: type=b32|b64
+      op=exch: type=b32|b64|b128
+    call: atom_<L2::cache_hint>(...)
+  - syntax: atom{.<sem>}{.<scope>}{.<space>}.<op>.<type> d, [addr], expected, value
+    summary: Stores `value` if the memory holds the bits of `expected`, and returns what it held.
+    modifiers: {op: cas, type: b16 b32 b64 b128}
+    operands:
+      expected: <type> -- What the memory must hold.
+      value: <type> -- What replaces it.
+  - syntax: atom{.<sem>.<scope>}{.<space>}.<op>.noftz{.L2::cache_hint}.<type> d, [addr], value{, policy}
+    summary: Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+    modifiers: {op: add, type: f16 f16x2 bf16 bf16x2 f32}
+  - syntax: atom{.<sem>.<scope>}.<space>.<op>{.noftz}{.L2::cache_hint}.<vec>.<type> d, [addr], value{, policy}
+    summary: Changes each element of a vector in global memory atomically, and gives back what they were.
+    modifiers: {space: global, op: add min max, vec: v2 v4 v8, type: f16 f16x2 bf16 bf16x2 f32}
+    operands:
+      d: out <type>[vec] -- What the memory held before.
+      value: <type>[vec] -- The other operand of each element.
+    rules:
+      type=f32: op=add
+      type!=f32: noftz
+      vec=v8: type=f16|bf16
+pitfalls:
+  - Two atomics are atomic towards each other only if the scope of each includes the other's thread. The host and
+    other GPUs need `scope_sys`.
+  - Adding a `float` flushes subnormals to zero in global memory, and keeps them in shared memory.
+  - A vector or a packed pair is atomic element by element, not as a whole.
+example: |
+  __device__ bool is_last_block(unsigned* arrived) {
+    using namespace ptxgen;
+    return atom(sem_acq_rel, scope_gpu, space_global, op_inc, arrived, gridDim.x - 1) == gridDim.x - 1;
+  }

@@ -1,0 +1,21 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: membar
+summary: Orders the calling thread's memory accesses, as seen by the block, the GPU (`.gl`) or the system.
+manual: parallel-synchronization-and-communication-instructions-membar
+description: It exists on every target. From sm_70 on it is `fence` with `sem_sc`, which is stronger than most code needs.
+effect: memory
+variants:
+  - syntax: membar.<scope>
+    modifiers: {scope: cta sys}
+    call: [default, membar_<scope>()]
+  - syntax: membar.gl
+  - syntax: membar.proxy.alias
+    summary: Orders accesses that reach one location through different virtual addresses.
+    requires: sm_60 ptx 7.5
+example: |
+  __device__ void publish(int* data, volatile int* flag) {
+    *data = 42;
+    ptxgen::membar_gl();
+    *flag = 1;
+  }

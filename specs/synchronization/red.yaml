@@ -1,0 +1,65 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: red
+summary: Changes a value in memory atomically, without waiting for a result.
+manual: parallel-synchronization-and-communication-instructions-red
+description: |
+  The defaults are `sem_relaxed` and `scope_gpu`. The pointer's type selects the PTX type, and the operations are those
+  of `atom`. Semantics come with a scope. A cache policy and a vector need global memory, so they take `space_global`.
+effect: memory
+modifiers:
+  sem: relaxed release
+  scope: cta cluster gpu sys
+  space: global shared shared::cluster
+let:
+  # One addition serves both kinds of 64-bit integer.
+  held: {op=add and type=u64: i64, else: <type>}
+operands:
+  addr: <space> <held>* -- The memory, aligned to the size of the whole access.
+  value: <held> -- The other operand.
+  policy: u64 if L2::cache_hint -- A cache policy from `createpolicy`.
+rules:
+  sem: scope
+  L2::cache_hint: space=global
+  L2::cache_hint and scope: sem
+requires:
+  scope: sm_60 ptx 5.0
+  sem: sm_70 ptx 6.0
+  type=f64: sm_60 ptx 5.0
+  type=f16x2: sm_60 ptx 6.2
+  type=f16: sm_70 ptx 6.3
+  type=bf16|bf16x2: sm_90 ptx 7.8
+  type=f32 and noftz: sm_90 ptx 9.4
+  vec: sm_90 ptx 8.1
+variants:
+  - syntax: red{.<sem>}{.<scope>}{.<space>}.<op>{.L2::cache_hint}.<type> [addr], value{, policy}
+    modifiers:
+      op: add min max inc dec and or xor
+      type: u32 s32 u64 s64 f32 f64 b32 b64
+    rules:
+      op=add: type=u32|s32|u64|f32|f64
+      op=min|max: type=u32|s32|u64|s64
+      op=inc|dec: type=u32
+      op=and|or|xor: type=b32|b64
+    call: red_<L2::cache_hint>(...)
+  - syntax: red{.<sem>.<scope>}{.<space>}.<op>.noftz{.L2::cache_hint}.<type> [addr], value{, policy}
+    summary: Adds to a floating-point value atomically, keeping subnormals.
+    modifiers: {op: add, type: f16 f16x2 bf16 bf16x2 f32}
+  - syntax: red{.<sem>.<scope>}.<space>.<op>{.noftz}{.L2::cache_hint}.<vec>.<type> [addr], value{, policy}
+    summary: Changes each element of a vector in global memory atomically.
+    modifiers: {space: global, op: add min max, vec: v2 v4 v8, type: f16 f16x2 bf16 bf16x2 f32}
+    operands:
+      value: <type>[vec] -- The other operand of each element.
+    rules:
+      type=f32: op=add
+      type!=f32: noftz
+      vec=v8: type=f16|bf16
+pitfalls:
+  - A reduction is no read, so a fence after it acquires nothing. Use `atom` where the thread goes on to read what
+    others published.
+  - Adding a `float` flushes subnormals to zero in global memory, and keeps them in shared memory.
+  - A vector or a packed pair is atomic element by element, not as a whole.
+example: |
+  __device__ void count_in(int* arrived) {
+    ptxgen::red(ptxgen::sem_release, ptxgen::scope_gpu, ptxgen::space_global, ptxgen::op_add, arrived, 1);
+  }
