@@ -26,7 +26,7 @@ class Kernel:
 def call(site: Site, spell: Callable[[Operand], str] | None = None) -> str:
     """The qualified call. `spell` gives each operand's argument; by default its name, or a legal immediate."""
     namespace, form = site.wrapper.style.namespace, site.form
-    arguments = []
+    arguments, immediates = [], []
     for each in (*site.leaf.arguments, *site.leaf.hints):
         if isinstance(each, Slot):
             arguments += (
@@ -34,11 +34,14 @@ def call(site: Site, spell: Callable[[Operand], str] | None = None) -> str:
                 if each.family and form[each.name]
                 else []
             )
+        elif each.role == "imm" and site.wrapper.signature.ties:
+            immediates.append(spell(each) if spell else str(each.sample))
         elif each.role == "imm":
             arguments.append(f"{namespace}::n32_t<{spell(each) if spell else each.sample}>{{}}")
         elif each.role != "tie":
             arguments.append(spell(each) if spell else names.identifier(each.name))
-    return f"{namespace}::{site.wrapper.name}({', '.join(arguments)})"
+    template = f"<{', '.join(immediates)}>" if immediates else ""
+    return f"{namespace}::{site.wrapper.name}{template}({', '.join(arguments)})"
 
 
 def _type(site: Site, operand: Operand) -> str:

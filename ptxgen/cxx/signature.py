@@ -39,10 +39,17 @@ class Signature:
     chosen_result: Type | None  # the result's PTX type, where the caller may name its C++ type
 
     @property
+    def ties(self) -> bool:
+        """Whether it ends in any number of registers, so that its immediates can only be template arguments."""
+        return any(parameter.kind == "tie" for parameter in self.parameters)
+
+    @property
     def declarations(self) -> list[str]:
         """The parameter list. Only trailing parameters keep their defaults."""
         listed, trailing = [], True
         for parameter in reversed(self.parameters):
+            if parameter.kind == "imm" and self.ties:
+                continue
             trailing = trailing and (bool(parameter.default) or parameter.kind == "tie")
             default = f" = {parameter.default}" if trailing and parameter.default else ""
             listed.append(parameter.declaration + default)

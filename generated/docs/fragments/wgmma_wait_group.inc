@@ -7,7 +7,7 @@
 .. code-block:: cpp
 
    template <int PendingImm, class... Tied>
-   void wgmma_wait_group(n32_t<PendingImm> pending = {}, Tied&... registers);
+   void wgmma_wait_group(Tied&... registers);
 
 .. list-table::
    :header-rows: 1

@@ -24,7 +24,7 @@ namespace ptxgen {
 /// @param pending How many of the newest groups may still be running.
 /// @param registers The accumulators and registers of A, so that the compiler uses them only after the wait.
 template <int PendingImm, class... Tied, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void wgmma_wait_group(n32_t<PendingImm> /*pending*/ = {}, Tied&... registers) {
+PTXGEN_DEVICE void wgmma_wait_group(Tied&... registers) {
   static_assert(detail::in_range(PendingImm, 0, 2147483647),
     "wgmma.wait_group.sync.aligned: pending must be from 0 to 2147483647");
   static_assert(Host || (PTXGEN_SM_90A),
