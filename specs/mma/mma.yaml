@@ -1,0 +1,118 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: mma
+summary: Multiplies two small matrices that a warp holds in registers, and adds a third.
+manual: warp-level-matrix-instructions-mma
+description: |
+  Computes `D = A * B + C`, where A is M by K and B is K by N. All 32 lanes take part, and `d` may be the same array
+  as `c`. Elements narrower than 32 bits are packed into registers, the first in the lowest bits.
+
+  Say that lane `l` has `g = l / 4` and `t = l % 4`, and that a register holds `p` elements. Register `i` of `a` starts
+  at row `g + i % 2 * 8` and column `(i / 2 * 4 + t) * p` of A. Register `i` of `b` starts at row `(i * 4 + t) * p` of
+  column `g` of B. Element `i` of `c` and `d` is at row `g + i / 2 * 8` and column `t * 2 + i % 2`. Only `.m8n8k4` with
+  `.f16` differs: it computes four products, one for each group of 8 lanes.
+effect: collective
+header: alone
+let:
+  btype: <atype>
+  ctype: <dtype>
+  products: {shape=m8n8k4 and atype=f16: 4, else: 1}
+  width: {kind=kind::f8f6f4|kind::mxf8f6f4: 8, else: = bits(atype)}
+  areg: {atype=f64: f64, else: b32}
+  creg: {ctype=f16: f16x2, else: <ctype>}
+  dreg: {dtype=f16: f16x2, else: <dtype>}
+operands:
+  d: out <dreg>[products * shape.m * shape.n * bits(dtype) / bits(dreg) / 32] -- This lane's part of the result.
+  a: <areg>[products * shape.m * shape.k * width / bits(areg) / 32] -- This lane's part of A.
+  b: <areg>[products * shape.k * shape.n * width / bits(areg) / 32] -- This lane's part of B.
+  c: <creg>[products * shape.m * shape.n * bits(ctype) / bits(creg) / 32] -- This lane's part of C.
+  scale_a: b32 -- Four scale factors for rows of A, one in each byte.
+  byte_a: u16 -- The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
+  thread_a: u16 -- Which pair of every four lanes supplies `scale_a`, 0 or 1.
+  scale_b: b32 -- Four scale factors for columns of B, one in each byte.
+  byte_b: u16 -- The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
+  thread_b: u16 -- Which of every four lanes supplies `scale_b`, 0 to 3.
+requires:
+  always: sm_70 ptx 6.4
+  shape!=m8n8k4: sm_75 ptx 6.5
+  kind: sm_120f ptx 8.7
+variants:
+  - syntax: mma.sync.aligned.<shape>.<alayout>.<blayout>.<dtype>.<atype>.<btype>.<ctype> d, a, b, c
+    group: half
+    modifiers:
+      shape: m8n8k4 m16n8k8 m16n8k16
+      alayout: row col
+      blayout: row col
+      dtype: f16 f32
+      atype: f16
+      ctype: f16 f32
+    rules:
+      shape!=m8n8k4: alayout=row and blayout=col
+      ctype=f32: dtype=f32
+      ctype=f16 and dtype=f32: shape=m8n8k4
+    requires: {shape=m16n8k16: sm_80 ptx 7.0}
+  - syntax: mma.sync.aligned.<shape>.row.col.<dtype>.<atype>.<btype>.<ctype> d, a, b, c
+    group: bf16_tf32
+    modifiers: {shape: m16n8k4 m16n8k8 m16n8k16, dtype: f32, atype: bf16 tf32}
+    rules: {shape=m16n8k4: atype=tf32, shape=m16n8k16: atype=bf16}
+    requires: sm_80 ptx 7.0
+  - syntax: mma.sync.aligned.<shape>.row.col.<dtype>.<atype>.<btype>.<ctype>{.<rnd>} d, a, b, c
+    group: double
+    modifiers: {shape: m8n8k4 m16n8k4 m16n8k8 m16n8k16, dtype: f64, atype: f64, rnd: rn rz rm rp}
+    requires: {always: sm_80 ptx 7.0, shape!=m8n8k4: sm_90 ptx 7.8}
+  - syntax: mma.sync.aligned.<shape>.row.col.<dtype>.<atype>.<btype>.<ctype> d, a, b, c
+    group: fp8
+    modifiers: {shape: m16n8k16 m16n8k32, dtype: f16 f32, atype: e4m3 e5m2, btype: e4m3 e5m2}
+    requires: {always: sm_89 ptx 8.4, shape=m16n8k16 or dtype=f16: ptx 8.7}
+  - syntax: mma.sync.aligned.<shape>.row.col.<kind>.<dtype>.<atype>.<btype>.<ctype> d, a, b, c
+    group: f8f6f4
+    modifiers:
+      shape: m16n8k32
+      kind: kind::f8f6f4
+      dtype: f16 f32
+      atype: &narrow e4m3 e5m2 e3m2 e2m3 e2m1
+      btype: *narrow
+  - syntax: mma.sync.aligned.<shape>.row.col.<kind>.block_scale{.<scale_vec>}.<dtype>.<atype>.<btype>.<ctype>.<stype>
+      d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b}
+    group: block_scale
+    summary: Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
+    modifiers:
+      kind: kind::mxf8f6f4 kind::mxf4 kind::mxf4nvf4
+      scale_vec: scale_vec::1X scale_vec::2X scale_vec::4X
+      dtype: f32
+      atype: *narrow
+      btype: *narrow
+      stype: ue8m0 ue4m3
+    let:
+      shape: {kind=kind::mxf8f6f4: m16n8k32, else: m16n8k64}
+    rules:
+      kind!=kind::mxf8f6f4: atype=e2m1 and btype=e2m1
+      kind=kind::mxf8f6f4: scale_vec=none|scale_vec::1X
+      kind=kind::mxf4: scale_vec=none|scale_vec::2X
+      kind=kind::mxf4nvf4: scale_vec=scale_vec::2X|scale_vec::4X
+      stype=ue4m3: scale_vec=scale_vec::4X
+    requires:
+      stype=ue8m0 and scale_vec=scale_vec::4X: ptx 9.1
+  - syntax: mma.sync.aligned.<shape>.row.col{.satfinite}.<dtype>.<atype>.<btype>.<ctype> d, a, b, c
+    group: integer
+    modifiers: {shape: m8n8k16 m16n8k16 m16n8k32, dtype: s32, atype: s8 u8, btype: s8 u8}
+    requires: {shape!=m8n8k16: sm_80 ptx 7.0}
+  - syntax: mma.sync.aligned.<shape>.row.col{.satfinite}.<dtype>.<atype>.<btype>.<ctype> d, a, b, c
+    group: integer
+    modifiers: {shape: m8n8k32 m16n8k32 m16n8k64, dtype: s32, atype: s4 u4, btype: s4 u4}
+    requires: {shape!=m8n8k32: sm_80 ptx 7.0}
+  - syntax: mma.sync.aligned.<shape>.row.col.<dtype>.<atype>.<btype>.<ctype>.<bit_op>.popc d, a, b, c
+    group: bit
+    summary: Combines each row of A with each column of B bit by bit, counts the ones, and adds C.
+    modifiers: {shape: m8n8k128 m16n8k128 m16n8k256, dtype: s32, atype: b1, bit_op: xor and}
+    requires: {always: ptx 7.0, shape!=m8n8k128: sm_80, bit_op=and: sm_80 ptx 7.1}
+pitfalls:
+  - '`.col` means that K is contiguous in B. A B that is stored with N contiguous needs `ldmatrix` with `.trans`.'
+  - With `kind_f8f6f4` and `kind_mxf8f6f4` every element takes a byte. `.e2m1` sits in bits 2 to 5 of it, and the 6-bit
+    formats in bits 0 to 5.
+  - '`.m8n8k4` with `.f16` is fast on sm_70 only.'
+  - Except for `.f64`, the order and the rounding of the sum are not specified.
+example: |
+  __device__ void multiply_add(float (&d)[4], const unsigned (&a)[4], const unsigned (&b)[2]) {
+    ptxgen::mma_m16n8k16_row_col_f32_bf16_bf16_f32(d, a, b, d);
+  }
