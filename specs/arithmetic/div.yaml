@@ -25,5 +25,7 @@ variants:
 pitfalls:
   - An integer division by zero does not trap. Its result is unspecified.
   - For a divisor above 2^126 in magnitude, `.approx` gives zero, or NaN if the dividend is infinite.
+  - On an H100, `.ftz` also flushes some results just below the normal range that, without it, round up to the least
+    normal value.
 example: |
   __device__ float normalize(float weight, float total) { return ptxgen::div_approx_ftz(weight, total); }

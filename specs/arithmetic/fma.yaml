@@ -10,7 +10,7 @@ manual:
 description: |
   `.ftz` turns subnormal inputs and results into zeros of the same sign. `.sat` clamps to [0, 1], with 0 for NaN;
   `.relu` clamps negative results to 0 and keeps NaN. With `.oob`, the result is 0 where a factor is the NaN with which
-  a tensor copy fills elements that are out of bounds.
+  a tensor copy fills elements that are out of bounds: on an H100, 0x7ff7 with either sign.
 
   The forms on four narrow floats depart from the naming rule: the factors' formats are tags, as in
   `fma_rn_e4m3x4(factor_e2m1x4, factor_ue8m0x4, a, b, c)`.
@@ -68,5 +68,7 @@ exceptions:
     reason: ptxas takes `.sat` beside `.oob`, where the manual has `.relu` alone.
 pitfalls:
   - The arguments' type selects the form, so all must have the same one. For a float `x`, write `fma_rn(x, 2.0f, 1.0f)`.
+  - On an H100, `.ftz` also flushes some results just below the normal range that, without it, round up to the least
+    normal value.
 example: |
   __device__ float product_error(float a, float b, float product) { return ptxgen::fma_rn(a, b, -product); }

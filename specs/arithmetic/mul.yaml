@@ -73,5 +73,7 @@ pitfalls:
   - Without a rounding modifier, ptxas may fuse a float `mul` with the `add` or `sub` after it. `mul_rn` always rounds
     by itself.
   - The arguments' type selects the form, so both must have the same one. For unsigned `x`, write `mul_hi(x, 3u)`.
+  - On an H100, `.ftz` also flushes some results just below the normal range that, without it, round up to the least
+    normal value.
 example: |
   __device__ unsigned below(unsigned hash, unsigned count) { return ptxgen::mul_hi(hash, count); }

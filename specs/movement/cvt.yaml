@@ -93,6 +93,7 @@ variants:
     rules:
       always: relu or satfinite or pzo
     requires:
+      satfinite: sm_70
       relu or dtype=bf16: sm_80 ptx 7.0
   - syntax: cvt.<rnd>{.relu}{.satfinite}{.pzo}.<dtype>.f32 d, hi, lo
     group: half
@@ -181,9 +182,18 @@ exceptions:
   - ptxas: allows-excluded
     if: atype=bf16 and dtype=f32|f64 and rnd
     reason: Widening is exact, so the manual forbids a rounding modifier. ptxas overlooks one where the source is bf16.
+  - ptxas: allows-other-target
+    if: dtype=f32 and atype=bf16 and ftz
+    targets: sm_80
+    releases: ..12.9
+    reason: The manual asks for sm_90 with `.ftz`. Older releases check only what the form without it needs.
 pitfalls:
   - Where two floats are packed, the first lands in the upper half. For elements in memory order, pass `x[1], x[0]`.
   - A NaN becomes the integer 0, unless the source is `.f64` or the result has 64 bits; then only the top bit is set.
   - The 6-bit and 4-bit formats have no NaN, so a NaN becomes their largest positive value.
+  - On an H100, `.ftz` does nothing from `.f32` to `.f16`, against the manual. With `.rp` or `.rm`, a subnormal input
+    can become the least subnormal half.
+  - On an H100, `.rna` drops the low 13 bits of a NaN, so a signalling NaN with a small payload becomes infinite, or with
+    `.satfinite` even finite. `.rn` and `.rz` keep every NaN.
 example: |
   __device__ unsigned short to_fp8(float2 v) { return ptxgen::cvt_rn_satfinite_e4m3x2_f32(v.y, v.x); }

@@ -1013,9 +1013,9 @@ The same signatures, with other modifiers: ``cvt_rn_pzo_bf16_f32``,
    * - Forms
      - Need
    * - All
-     - sm_80 or later with PTX 7.0, sm_35 or later with PTX 8.1
+     - sm_80 or later with PTX 7.0, sm_70 or later with PTX 8.1
    * - ``satfinite and dtype=f16|bf16|f16x2|bf16x2|tf32``
-     - sm_35 or later with PTX 8.1
+     - sm_70 or later with PTX 8.1
    * - ``pzo or scaled::n1::ue8m0 or dtype=ue5m3x2 or atype=ue5m3x2``
      - sm_107f with PTX 9.4
    * - ``relu or dtype=bf16``

@@ -9,6 +9,12 @@
 // is set.
 //
 // Pitfall: The 6-bit and 4-bit formats have no NaN, so a NaN becomes their largest positive value.
+//
+// Pitfall: On an H100, `.ftz` does nothing from `.f32` to `.f16`, against the manual. With `.rp` or `.rm`, a subnormal
+// input can become the least subnormal half.
+//
+// Pitfall: On an H100, `.rna` drops the low 13 bits of a NaN, so a signalling NaN with a small payload becomes
+// infinite, or with `.satfinite` even finite. `.rn` and `.rz` keep every NaN.
 #ifndef PTXGEN_CVT_CUH
 #define PTXGEN_CVT_CUH
 
@@ -814,7 +820,7 @@
 #define PTXGEN_HAS_CVT_RP_FTZ_SAT_F32_F64 (PTXGEN_SM > 0)
 #define PTXGEN_HAS_CVT_RN_PZO_F16_F32 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_CVT_RN_PZO_BF16_F32 (PTXGEN_SM_107F)
-#define PTXGEN_HAS_CVT_RN_SATFINITE_F16_F32 (PTXGEN_SM > 0 && PTXGEN_PTX >= 810)
+#define PTXGEN_HAS_CVT_RN_SATFINITE_F16_F32 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_CVT_RN_SATFINITE_BF16_F32 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_CVT_RN_SATFINITE_PZO_F16_F32 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_CVT_RN_SATFINITE_PZO_BF16_F32 (PTXGEN_SM_107F)
@@ -828,7 +834,7 @@
 #define PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_BF16_F32 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_CVT_RZ_PZO_F16_F32 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_CVT_RZ_PZO_BF16_F32 (PTXGEN_SM_107F)
-#define PTXGEN_HAS_CVT_RZ_SATFINITE_F16_F32 (PTXGEN_SM > 0 && PTXGEN_PTX >= 810)
+#define PTXGEN_HAS_CVT_RZ_SATFINITE_F16_F32 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_CVT_RZ_SATFINITE_BF16_F32 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_F16_F32 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_BF16_F32 (PTXGEN_SM_107F)
@@ -14275,14 +14281,14 @@ PTXGEN_DEVICE Result cvt_rn_pzo_bf16_f32(float a) {
 ///
 ///     cvt.rn.satfinite.f16.f32 d, a;
 ///
-/// Needs sm_35 or later with PTX 8.1.
+/// Needs sm_70 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rn_satfinite_f16_f32(float a) {
   static_assert(detail::is_b16<Result>, "cvt.rn.satfinite.f16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 810),
-    "cvt.rn.satfinite.f16.f32 needs sm_35 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 810),
+    "cvt.rn.satfinite.f16.f32 needs sm_70 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
   uint16_t d;
   asm("cvt.rn.satfinite.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14519,14 +14525,14 @@ PTXGEN_DEVICE Result cvt_rz_pzo_bf16_f32(float a) {
 ///
 ///     cvt.rz.satfinite.f16.f32 d, a;
 ///
-/// Needs sm_35 or later with PTX 8.1.
+/// Needs sm_70 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
 template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE Result cvt_rz_satfinite_f16_f32(float a) {
   static_assert(detail::is_b16<Result>, "cvt.rz.satfinite.f16.f32: the result must be any type of 2 bytes");
-  static_assert(Host || (PTXGEN_SM > 0 && PTXGEN_PTX >= 810),
-    "cvt.rz.satfinite.f16.f32 needs sm_35 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 810),
+    "cvt.rz.satfinite.f16.f32 needs sm_70 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
   uint16_t d;
   asm("cvt.rz.satfinite.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);

@@ -6,6 +6,9 @@
 // Pitfall: An integer division by zero does not trap. Its result is unspecified.
 //
 // Pitfall: For a divisor above 2^126 in magnitude, `.approx` gives zero, or NaN if the dividend is infinite.
+//
+// Pitfall: On an H100, `.ftz` also flushes some results just below the normal range that, without it, round up to the
+// least normal value.
 #ifndef PTXGEN_DIV_CUH
 #define PTXGEN_DIV_CUH
 

@@ -7,6 +7,9 @@
 //
 // Pitfall: The arguments' type selects the form, so all must have the same one. For a float `x`, write `fma_rn(x,
 // 2.0f, 1.0f)`.
+//
+// Pitfall: On an H100, `.ftz` also flushes some results just below the normal range that, without it, round up to the
+// least normal value.
 #ifndef PTXGEN_FMA_CUH
 #define PTXGEN_FMA_CUH
 

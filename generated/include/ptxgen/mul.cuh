@@ -11,6 +11,9 @@
 //
 // Pitfall: The arguments' type selects the form, so both must have the same one. For unsigned `x`, write `mul_hi(x,
 // 3u)`.
+//
+// Pitfall: On an H100, `.ftz` also flushes some results just below the normal range that, without it, round up to the
+// least normal value.
 #ifndef PTXGEN_MUL_CUH
 #define PTXGEN_MUL_CUH
 

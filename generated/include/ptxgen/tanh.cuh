@@ -4,6 +4,8 @@
 // https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#half-precision-floating-point-instructions-tanh
 //
 // Pitfall: The float form promises about 11 bits, no more than a half has.
+//
+// Pitfall: On an H100, the `.bf16` error at 0.74609375 in magnitude is above the manual's bound, by less than 0.01%.
 #ifndef PTXGEN_TANH_CUH
 #define PTXGEN_TANH_CUH
 
