@@ -1,0 +1,53 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: cp.async
+summary: Begins to copy 4, 8 or 16 bytes from global to shared memory, without passing through registers.
+manual: data-movement-and-conversion-instructions-cp-async
+description: |
+  `.ca` caches the data in L1 and L2, and `.cg` in L2 alone. Wait with `cp_async_commit_group` and
+  `cp_async_wait_group`, with `cp_async_wait_all`, or on a barrier through `cp_async_mbarrier_arrive`. The short calls,
+  `cp_async_ca` and `cp_async_cg`, take no space tags.
+
+  An integer after the size says how many bytes are read, and a `bool` says that none are. The rest are written as zeros.
+effect: memory
+modifiers:
+  cop: ca
+  to: {tag: space, values: shared}
+  from: {tag: space, values: global}
+  prefetch_size: L2::64B L2::128B L2::256B
+operands:
+  dst: <to> void* -- Where the bytes go, aligned to `size`.
+  src: <from> const void* -- The bytes, aligned to `size`.
+  size: imm 4|8|16 -- How many bytes are written.
+  valid: i32 -- How many bytes are read, at most `size`; or, as a `bool`, whether to read none.
+  ignore: pred -- Whether to write zeros and read nothing.
+  policy: u64 if L2::cache_hint -- The eviction policy, from `createpolicy`.
+requires:
+  always: sm_80 ptx 7.0
+  prefetch_size: ptx 7.4
+call:
+  - cp_async_<cop>_<L2::cache_hint>(dst, src, size, valid, ignore, policy, prefetch_size)
+  - cp_async_<L2::cache_hint>(to, from, dst, src, size, valid, ignore, policy, cop, prefetch_size)
+variants:
+  - syntax: cp.async.<cop>.<to>.<from>{.L2::cache_hint}{.<prefetch_size>} [dst], [src], size{, valid}{, policy}
+  - syntax: cp.async.<cop>.<to>.<from>{.L2::cache_hint}{.<prefetch_size>} [dst], [src], size{, valid}{, policy}
+    modifiers: {cop: cg}
+    operands: &sixteen
+      size: imm 16 = 16 -- How many bytes are written.
+  - syntax: cp.async.<cop>.<to>.<from>{.L2::cache_hint}{.<prefetch_size>} [dst], [src], size, ignore{, policy}
+    label: ignore
+    requires: ptx 7.5
+  - syntax: cp.async.<cop>.<to>.<from>{.L2::cache_hint}{.<prefetch_size>} [dst], [src], size, ignore{, policy}
+    label: ignore
+    requires: ptx 7.5
+    modifiers: {cop: cg}
+    operands: *sixteen
+pitfalls:
+  - "`__syncthreads()` does not wait for these copies, and a wait covers only the caller's own. To read what other
+    threads copied, each of them waits and then the block synchronizes."
+  - A `bool` means "ignore the source", which is the opposite of an in-bounds predicate.
+  - Two pending copies to the same bytes have no order.
+example: |
+  __device__ void fetch(float4* shared, const float4* global, bool inside) {
+    ptxgen::cp_async_cg(shared, global, ptxgen::n32_t<16>{}, inside ? 16 : 0, ptxgen::L2_128B);
+  }

@@ -1,0 +1,81 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: cp.async.bulk
+summary: Begins to copy a run of bytes from global to shared memory.
+manual: data-movement-and-conversion-instructions-cp-async-bulk
+description: |
+  The space tags are the destination's and then the source's. A copy into shared memory reports its bytes to a barrier;
+  one into global memory joins the thread's next bulk group. With `sem_relaxed` and a scope, each 16 bytes are accessed
+  as one relaxed atomic.
+effect: memory
+modifiers:
+  sem: relaxed
+  scope: cta cluster gpu sys
+  to: {tag: space, values: "shared::cta shared::cluster"}
+  from: {tag: space, values: global}
+  multicast: multicast::cluster multicast::cluster::32b
+  report_mechanism: >-
+    mbarrier::report::disabled mbarrier::report::validity::per_element::ff
+    mbarrier::report::validity::per_16bytes::80000000 mbarrier::report::validity::per_16bytes::8000
+    mbarrier::report::validity::per_16bytes::80 mbarrier::report::validity::per_16bytes::8
+let:
+  unit: {sem: b128}
+  mask: {multicast=multicast::cluster::32b: u32, else: u16}
+  fan: {multicast=multicast::cluster::32b: multicast_32b}
+operands:
+  dst: <to> void* -- Where the bytes go, aligned to 16.
+  src: <from> const void* -- The bytes, aligned to 16.
+  size: u32 -- How many bytes, a multiple of 16.
+  skip_first: u32 -- How many bytes at the start, up to 15, may lie outside the allocation. Their copies are undefined.
+  skip_last: u32 -- The same at the end.
+  barrier: <to> b64* -- The barrier that is told of the bytes, in the destination's block.
+  blocks: <mask> if multicast -- One bit for the rank of each block that gets the data and the signal.
+  policy: u64 if L2::cache_hint -- The eviction policy, from `createpolicy`.
+  byte_mask: u16 if cp_mask -- One bit for each byte of every 16 that is copied.
+rules:
+  multicast: to=shared::cluster
+requires:
+  always: sm_90 ptx 8.0
+  to=shared::cta: ptx 8.6
+  cp_mask: sm_100 ptx 8.6
+  ignore_oob: ptx 9.2
+  sem: sm_90a sm_100f sm_110f ptx 9.3
+  report_mechanism: sm_107f ptx 9.4
+call: cp_async_bulk_<fan>_<L2::cache_hint>_<ignore_oob>_<cp_mask>(sem, scope, to, from, report_mechanism,
+  dst, src, size, skip_first, skip_last, barrier, blocks, policy, byte_mask)
+variants:
+  - syntax: cp.async.bulk{.<sem>.<scope>}.<to>.<from>.mbarrier::complete_tx::bytes{.<multicast>}{.<report_mechanism>}
+      {.L2::cache_hint}.<unit> [dst], [src], size, [barrier]{, blocks}{, policy}
+    group: load
+  - syntax: cp.async.bulk{.<sem>.<scope>}.<to>.<from>.mbarrier::complete_tx::bytes{.L2::cache_hint}.ignore_oob.<unit>
+      [dst], [src], size, skip_first, skip_last, [barrier]{, policy}
+    group: load
+    summary: Begins to copy a run of bytes, whose ends may lie outside the allocation, from global to shared memory.
+    modifiers:
+      to: {tag: space, values: "shared::cta"}
+  - syntax: cp.async.bulk{.<sem>.<scope>}.<to>.<from>.mbarrier::complete_tx::bytes.<unit> [dst], [src], size, [barrier]
+    group: cluster
+    summary: Begins to copy a run of bytes from this block's shared memory to another block's.
+    modifiers:
+      scope: cta cluster
+      to: {tag: space, values: "shared::cluster"}
+      from: {tag: space, values: "shared::cta"}
+  - syntax: cp.async.bulk{.<sem>.<scope>}.<to>.<from>.bulk_group{.L2::cache_hint}{.cp_mask}.<unit>
+      [dst], [src], size{, policy}{, byte_mask}
+    group: store
+    summary: Begins to copy a run of bytes from shared to global memory.
+    modifiers:
+      to: {tag: space, values: global}
+      from: {tag: space, values: "shared::cta"}
+pitfalls:
+  - The copy runs in the async proxy, and `__syncthreads()` alone does not show it ordinary writes. Each thread that
+    wrote the source calls `fence_proxy_async()`, the block synchronizes, and then one thread begins the copy.
+  - The barrier must expect `size` bytes. With multicast, the barrier of each receiving block expects them, and all
+    those barriers must be initialized before the copy begins.
+  - The source must stay as it is, and its block alive, until the copy has read it.
+  - One thread begins a copy. If a whole warp makes the call, there are 32 copies and 32 times the bytes.
+  - A `space_shared` destination needs CUDA 12.8. From global memory, `space_cluster` takes the block's own memory too.
+example: |
+  __device__ void load_row(float* row, const float* global, unsigned long long* barrier) {
+    ptxgen::cp_async_bulk(ptxgen::space_cluster, ptxgen::space_global, row, global, 1024, barrier);
+  }

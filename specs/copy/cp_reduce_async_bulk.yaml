@@ -1,0 +1,79 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: cp.reduce.async.bulk
+summary: Begins to combine an array in shared memory, element by element, into one in global memory.
+manual: data-movement-and-conversion-instructions-cp-reduce-async-bulk
+description: |
+  The pointers' type selects the form, `__half` and `__nv_bfloat16` too. Each element is updated atomically, as a
+  relaxed operation at system scope unless tags say otherwise. A reduction into global memory joins the thread's next
+  bulk group; one into another block reports its bytes to a barrier there.
+effect: memory
+modifiers:
+  sem: relaxed
+  scope: cta cluster gpu sys
+  to: {tag: space, values: global}
+  from: {tag: space, values: "shared::cta"}
+  op: add min max inc dec and or xor
+  type: b32 b64 u32 s32 u64 s64 f16 bf16 f32 f64
+let:
+  subnormals: {op=add and type=f16|bf16: noftz}
+operands:
+  dst: <to> exact <type>* -- The array to update, aligned to 16 bytes.
+  src: <from> const exact <type>* -- The array to combine into it, aligned to 16 bytes.
+  size: u32 -- Their size in bytes, a multiple of 16.
+  barrier: <to> b64* -- The barrier that is told of the bytes, in the destination's block.
+  policy: u64 if L2::cache_hint -- The eviction policy, from `createpolicy`.
+rules:
+  op=add and type: type=u32|s32|u64|f16|bf16|f32|f64
+  op=min|max: type=u32|s32|u64|s64|f16|bf16
+  op=inc|dec: type=u32
+  op=and|or|xor: type=b32|b64
+requires:
+  always: sm_90 ptx 8.0
+  sem: ptx 9.3
+call: cp_reduce_async_bulk_<L2::cache_hint>(sem, scope, to, from, op, dst, src, size, barrier, policy)
+variants:
+  - syntax: cp.reduce.async.bulk{.<sem>.<scope>}.<to>.<from>.bulk_group{.L2::cache_hint}.<op>.<subnormals>.<type>
+      [dst], [src], size{, policy}
+    group: global
+  - syntax: cp.reduce.async.bulk{.<sem>.<scope>}.<to>.<from>.bulk_group{.L2::cache_hint}.<op>.u64
+      [dst], [src], size{, policy}
+    group: global
+    label: signed
+    modifiers: {op: add}
+    operands: &signed
+      dst: <to> s64* -- The array to update, aligned to 16 bytes.
+      src: <from> const s64* -- The array to combine into it, aligned to 16 bytes.
+  - syntax: cp.reduce.async.bulk{.<sem>.<scope>}.<to>.<from>.bulk_group{.L2::cache_hint}.<op>.noftz.<type>
+      [dst], [src], size{, policy}
+    group: global
+    modifiers: {op: add, type: f32}
+    requires: ptx 9.4
+    call: cp_reduce_async_bulk_<L2::cache_hint>_noftz(sem, scope, to, from, op, dst, src, size, policy)
+  - syntax: cp.reduce.async.bulk{.<sem>.<scope>}.<to>.<from>.mbarrier::complete_tx::bytes.<op>.<type>
+      [dst], [src], size, [barrier]
+    group: cluster
+    summary: Begins to combine an array in this block's shared memory, element by element, into another block's.
+    modifiers:
+      scope: cta cluster
+      to: {tag: space, values: "shared::cluster"}
+      type: b32 u32 s32 u64
+    rules:
+      type=u64: op=add
+  - syntax: cp.reduce.async.bulk{.<sem>.<scope>}.<to>.<from>.mbarrier::complete_tx::bytes.<op>.u64
+      [dst], [src], size, [barrier]
+    group: cluster
+    label: signed
+    modifiers:
+      scope: cta cluster
+      to: {tag: space, values: "shared::cluster"}
+      op: add
+    operands: *signed
+pitfalls:
+  - The reduction runs in the async proxy. Each thread that wrote either array calls `fence_proxy_async()`, and all
+    synchronize, before one thread begins it.
+  - "`size` counts bytes, not elements."
+example: |
+  __device__ void accumulate(float* total, const float* partial, unsigned count) {
+    ptxgen::cp_reduce_async_bulk(ptxgen::space_global, ptxgen::space_shared, ptxgen::op_add, total, partial, count * 4);
+  }

@@ -1,0 +1,45 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: applypriority.async.bulk.tensor
+summary: Begins to return a box of a tensor in L2 to the normal eviction priority.
+manual: data-movement-and-conversion-instructions-applypriority-async-bulk-tensor
+description: |
+  The map and the coordinates are those of `cp.async.bulk.tensor`. The operation joins the thread's next bulk group.
+effect: memory
+requires: sm_107f ptx 9.4
+modifiers:
+  dim: 1d 2d 3d 4d 5d
+  space: global
+  mode: tile tile::gather4 im2col im2col::w im2col::w::128
+let:
+  rank: {mode=tile::gather4: 5, else: = dim}
+  extras: {mode=im2col: = dim - 2, mode=im2col::w|im2col::w::128: 2}
+  attributes: {sizes and dim=1d: "override::global_dim", sizes: "override::global_dim_stride"}
+  how: {mode!=tile: <mode>}
+  override: {base: override}
+rules:
+  mode=tile::gather4: dim=2d
+  mode!=tile|tile::gather4: dim>=3
+  sizes: base and mode=tile
+operands:
+  map: generic const void* -- The tensor map, in global or constant memory or a `__grid_constant__` parameter.
+  base: global const void* if override::global_address -- Replaces the map's address. It is aligned to 16 bytes, with
+    128 KiB accessible from there.
+  sizes: b16[dim] -- Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
+  strides: b32[dim - 1] if sizes and dim!=1d -- Replace the map's strides, in units of 16 bytes.
+  strides_high: b16 if sizes and dim!=1d -- Four more bits for each stride, the first lowest.
+  coords: s32[rank] -- Where the box starts, innermost dimension first. To gather, a column and four rows.
+  offsets: u16[extras] if extras -- The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+variants:
+  - syntax: applypriority.async.bulk.tensor.<dim>.<space>.bulk_group.<mode>.L2::evict_normal{.override::global_address}
+      .<attributes> [map{, base}{, sizes}{, strides}{, strides_high}, coords]{, offsets}
+    call: applypriority_async_bulk_tensor_<how>_L2_evict_normal_<override>(space, map, base, sizes, strides,
+      strides_high, coords, offsets)
+example: |
+  __device__ void release(const void* map, int column, int row) {
+    ptxgen::applypriority_async_bulk_tensor_L2_evict_normal(ptxgen::space_global, map, {column, row});
+  }
+exceptions:
+  - ptxas: allows-excluded
+    if: mode=tile::gather4
+    reason: ptxas does not check the dimension here, but the manual defines gathering for two dimensions only.
