@@ -7,6 +7,56 @@
 
 namespace ptxgen {
 
+enum class dot_comparison { none = -1, eq, ne, lt, le, gt, ge, lo, ls, hi, hs, equ, neu, ltu, leu, gtu, geu, num, nan };
+template <dot_comparison Value>
+using comparison_t = constant<dot_comparison, Value>;
+using cmp_eq_t = comparison_t<dot_comparison::eq>;
+using cmp_ne_t = comparison_t<dot_comparison::ne>;
+using cmp_lt_t = comparison_t<dot_comparison::lt>;
+using cmp_le_t = comparison_t<dot_comparison::le>;
+using cmp_gt_t = comparison_t<dot_comparison::gt>;
+using cmp_ge_t = comparison_t<dot_comparison::ge>;
+using cmp_lo_t = comparison_t<dot_comparison::lo>;
+using cmp_ls_t = comparison_t<dot_comparison::ls>;
+using cmp_hi_t = comparison_t<dot_comparison::hi>;
+using cmp_hs_t = comparison_t<dot_comparison::hs>;
+using cmp_equ_t = comparison_t<dot_comparison::equ>;
+using cmp_neu_t = comparison_t<dot_comparison::neu>;
+using cmp_ltu_t = comparison_t<dot_comparison::ltu>;
+using cmp_leu_t = comparison_t<dot_comparison::leu>;
+using cmp_gtu_t = comparison_t<dot_comparison::gtu>;
+using cmp_geu_t = comparison_t<dot_comparison::geu>;
+using cmp_num_t = comparison_t<dot_comparison::num>;
+using cmp_nan_t = comparison_t<dot_comparison::nan>;
+[[maybe_unused]] static constexpr cmp_eq_t cmp_eq{}; ///< .eq
+[[maybe_unused]] static constexpr cmp_ne_t cmp_ne{}; ///< .ne
+[[maybe_unused]] static constexpr cmp_lt_t cmp_lt{}; ///< .lt
+[[maybe_unused]] static constexpr cmp_le_t cmp_le{}; ///< .le
+[[maybe_unused]] static constexpr cmp_gt_t cmp_gt{}; ///< .gt
+[[maybe_unused]] static constexpr cmp_ge_t cmp_ge{}; ///< .ge
+[[maybe_unused]] static constexpr cmp_lo_t cmp_lo{}; ///< .lo
+[[maybe_unused]] static constexpr cmp_ls_t cmp_ls{}; ///< .ls
+[[maybe_unused]] static constexpr cmp_hi_t cmp_hi{}; ///< .hi
+[[maybe_unused]] static constexpr cmp_hs_t cmp_hs{}; ///< .hs
+[[maybe_unused]] static constexpr cmp_equ_t cmp_equ{}; ///< .equ
+[[maybe_unused]] static constexpr cmp_neu_t cmp_neu{}; ///< .neu
+[[maybe_unused]] static constexpr cmp_ltu_t cmp_ltu{}; ///< .ltu
+[[maybe_unused]] static constexpr cmp_leu_t cmp_leu{}; ///< .leu
+[[maybe_unused]] static constexpr cmp_gtu_t cmp_gtu{}; ///< .gtu
+[[maybe_unused]] static constexpr cmp_geu_t cmp_geu{}; ///< .geu
+[[maybe_unused]] static constexpr cmp_num_t cmp_num{}; ///< .num
+[[maybe_unused]] static constexpr cmp_nan_t cmp_nan{}; ///< .nan
+
+enum class dot_combination { none = -1, and_, or_, xor_ };
+template <dot_combination Value>
+using combination_t = constant<dot_combination, Value>;
+using combine_and_t = combination_t<dot_combination::and_>;
+using combine_or_t = combination_t<dot_combination::or_>;
+using combine_xor_t = combination_t<dot_combination::xor_>;
+[[maybe_unused]] static constexpr combine_and_t combine_and{}; ///< .and
+[[maybe_unused]] static constexpr combine_or_t combine_or{}; ///< .or
+[[maybe_unused]] static constexpr combine_xor_t combine_xor{}; ///< .xor
+
 enum class dot_factor { none = -1, e5m2x4, e4m3x4, e3m2x4, e2m3x4, e2m1x4, e2m1p4x4, ue8m0x4 };
 template <dot_factor Value>
 using factor_t = constant<dot_factor, Value>;
@@ -209,7 +259,114 @@ using cop_wt_t = cop_t<dot_cop::wt>;
 [[maybe_unused]] static constexpr cop_wb_t cop_wb{}; ///< .wb
 [[maybe_unused]] static constexpr cop_wt_t cop_wt{}; ///< .wt
 
+enum class dot_surface_bounds { none = -1, trap, clamp, zero };
+template <dot_surface_bounds Value>
+using surface_bounds_t = constant<dot_surface_bounds, Value>;
+using bounds_trap_t = surface_bounds_t<dot_surface_bounds::trap>;
+using bounds_clamp_t = surface_bounds_t<dot_surface_bounds::clamp>;
+using bounds_zero_t = surface_bounds_t<dot_surface_bounds::zero>;
+[[maybe_unused]] static constexpr bounds_trap_t bounds_trap{}; ///< .trap
+[[maybe_unused]] static constexpr bounds_clamp_t bounds_clamp{}; ///< .clamp
+[[maybe_unused]] static constexpr bounds_zero_t bounds_zero{}; ///< .zero
+
+enum class dot_texture_component { none = -1, r, g, b, a };
+template <dot_texture_component Value>
+using texture_component_t = constant<dot_texture_component, Value>;
+using component_r_t = texture_component_t<dot_texture_component::r>;
+using component_g_t = texture_component_t<dot_texture_component::g>;
+using component_b_t = texture_component_t<dot_texture_component::b>;
+using component_a_t = texture_component_t<dot_texture_component::a>;
+[[maybe_unused]] static constexpr component_r_t component_r{}; ///< .r
+[[maybe_unused]] static constexpr component_g_t component_g{}; ///< .g
+[[maybe_unused]] static constexpr component_b_t component_b{}; ///< .b
+[[maybe_unused]] static constexpr component_a_t component_a{}; ///< .a
+
+enum class dot_video_types { none = -1, u32_u32_u32, u32_u32_s32, u32_s32_u32, u32_s32_s32, s32_u32_u32, s32_u32_s32, s32_s32_u32, s32_s32_s32, u32_u32, u32_s32, s32_u32, s32_s32 };
+template <dot_video_types Value>
+using video_types_t = constant<dot_video_types, Value>;
+using types_u32_u32_u32_t = video_types_t<dot_video_types::u32_u32_u32>;
+using types_u32_u32_s32_t = video_types_t<dot_video_types::u32_u32_s32>;
+using types_u32_s32_u32_t = video_types_t<dot_video_types::u32_s32_u32>;
+using types_u32_s32_s32_t = video_types_t<dot_video_types::u32_s32_s32>;
+using types_s32_u32_u32_t = video_types_t<dot_video_types::s32_u32_u32>;
+using types_s32_u32_s32_t = video_types_t<dot_video_types::s32_u32_s32>;
+using types_s32_s32_u32_t = video_types_t<dot_video_types::s32_s32_u32>;
+using types_s32_s32_s32_t = video_types_t<dot_video_types::s32_s32_s32>;
+using types_u32_u32_t = video_types_t<dot_video_types::u32_u32>;
+using types_u32_s32_t = video_types_t<dot_video_types::u32_s32>;
+using types_s32_u32_t = video_types_t<dot_video_types::s32_u32>;
+using types_s32_s32_t = video_types_t<dot_video_types::s32_s32>;
+[[maybe_unused]] static constexpr types_u32_u32_u32_t types_u32_u32_u32{}; ///< .u32.u32.u32
+[[maybe_unused]] static constexpr types_u32_u32_s32_t types_u32_u32_s32{}; ///< .u32.u32.s32
+[[maybe_unused]] static constexpr types_u32_s32_u32_t types_u32_s32_u32{}; ///< .u32.s32.u32
+[[maybe_unused]] static constexpr types_u32_s32_s32_t types_u32_s32_s32{}; ///< .u32.s32.s32
+[[maybe_unused]] static constexpr types_s32_u32_u32_t types_s32_u32_u32{}; ///< .s32.u32.u32
+[[maybe_unused]] static constexpr types_s32_u32_s32_t types_s32_u32_s32{}; ///< .s32.u32.s32
+[[maybe_unused]] static constexpr types_s32_s32_u32_t types_s32_s32_u32{}; ///< .s32.s32.u32
+[[maybe_unused]] static constexpr types_s32_s32_s32_t types_s32_s32_s32{}; ///< .s32.s32.s32
+[[maybe_unused]] static constexpr types_u32_u32_t types_u32_u32{}; ///< .u32.u32
+[[maybe_unused]] static constexpr types_u32_s32_t types_u32_s32{}; ///< .u32.s32
+[[maybe_unused]] static constexpr types_s32_u32_t types_s32_u32{}; ///< .s32.u32
+[[maybe_unused]] static constexpr types_s32_s32_t types_s32_s32{}; ///< .s32.s32
+
+enum class dot_video_part { none = -1, b, h };
+template <dot_video_part Value>
+using video_part_t = constant<dot_video_part, Value>;
+using part_b_t = video_part_t<dot_video_part::b>;
+using part_h_t = video_part_t<dot_video_part::h>;
+[[maybe_unused]] static constexpr part_b_t part_b{}; ///< .b
+[[maybe_unused]] static constexpr part_h_t part_h{}; ///< .h
+
+enum class dot_video_saturation { none = -1, sat };
+template <dot_video_saturation Value>
+using video_saturation_t = constant<dot_video_saturation, Value>;
+using video_sat_t = video_saturation_t<dot_video_saturation::sat>;
+[[maybe_unused]] static constexpr video_sat_t video_sat{}; ///< .sat
+
+enum class dot_video_mode { none = -1, clamp, wrap, shr7, shr15 };
+template <dot_video_mode Value>
+using video_mode_t = constant<dot_video_mode, Value>;
+using video_clamp_t = video_mode_t<dot_video_mode::clamp>;
+using video_wrap_t = video_mode_t<dot_video_mode::wrap>;
+using video_shr7_t = video_mode_t<dot_video_mode::shr7>;
+using video_shr15_t = video_mode_t<dot_video_mode::shr15>;
+[[maybe_unused]] static constexpr video_clamp_t video_clamp{}; ///< .clamp
+[[maybe_unused]] static constexpr video_wrap_t video_wrap{}; ///< .wrap
+[[maybe_unused]] static constexpr video_shr7_t video_shr7{}; ///< .shr7
+[[maybe_unused]] static constexpr video_shr15_t video_shr15{}; ///< .shr15
+
+enum class dot_video_op { none = -1, add, min, max };
+template <dot_video_op Value>
+using video_op_t = constant<dot_video_op, Value>;
+using video_add_t = video_op_t<dot_video_op::add>;
+using video_min_t = video_op_t<dot_video_op::min>;
+using video_max_t = video_op_t<dot_video_op::max>;
+[[maybe_unused]] static constexpr video_add_t video_add{}; ///< .add
+[[maybe_unused]] static constexpr video_min_t video_min{}; ///< .min
+[[maybe_unused]] static constexpr video_max_t video_max{}; ///< .max
+
 namespace detail {
+template <> struct text<dot_comparison::eq> { static constexpr char value[] = ".eq"; };
+template <> struct text<dot_comparison::ne> { static constexpr char value[] = ".ne"; };
+template <> struct text<dot_comparison::lt> { static constexpr char value[] = ".lt"; };
+template <> struct text<dot_comparison::le> { static constexpr char value[] = ".le"; };
+template <> struct text<dot_comparison::gt> { static constexpr char value[] = ".gt"; };
+template <> struct text<dot_comparison::ge> { static constexpr char value[] = ".ge"; };
+template <> struct text<dot_comparison::lo> { static constexpr char value[] = ".lo"; };
+template <> struct text<dot_comparison::ls> { static constexpr char value[] = ".ls"; };
+template <> struct text<dot_comparison::hi> { static constexpr char value[] = ".hi"; };
+template <> struct text<dot_comparison::hs> { static constexpr char value[] = ".hs"; };
+template <> struct text<dot_comparison::equ> { static constexpr char value[] = ".equ"; };
+template <> struct text<dot_comparison::neu> { static constexpr char value[] = ".neu"; };
+template <> struct text<dot_comparison::ltu> { static constexpr char value[] = ".ltu"; };
+template <> struct text<dot_comparison::leu> { static constexpr char value[] = ".leu"; };
+template <> struct text<dot_comparison::gtu> { static constexpr char value[] = ".gtu"; };
+template <> struct text<dot_comparison::geu> { static constexpr char value[] = ".geu"; };
+template <> struct text<dot_comparison::num> { static constexpr char value[] = ".num"; };
+template <> struct text<dot_comparison::nan> { static constexpr char value[] = ".nan"; };
+template <> struct text<dot_combination::and_> { static constexpr char value[] = ".and"; };
+template <> struct text<dot_combination::or_> { static constexpr char value[] = ".or"; };
+template <> struct text<dot_combination::xor_> { static constexpr char value[] = ".xor"; };
 template <> struct text<dot_factor::e5m2x4> { static constexpr char value[] = ".e5m2x4"; };
 template <> struct text<dot_factor::e4m3x4> { static constexpr char value[] = ".e4m3x4"; };
 template <> struct text<dot_factor::e3m2x4> { static constexpr char value[] = ".e3m2x4"; };
@@ -282,6 +439,35 @@ template <> struct text<dot_cop::lu> { static constexpr char value[] = ".lu"; };
 template <> struct text<dot_cop::cv> { static constexpr char value[] = ".cv"; };
 template <> struct text<dot_cop::wb> { static constexpr char value[] = ".wb"; };
 template <> struct text<dot_cop::wt> { static constexpr char value[] = ".wt"; };
+template <> struct text<dot_surface_bounds::trap> { static constexpr char value[] = ".trap"; };
+template <> struct text<dot_surface_bounds::clamp> { static constexpr char value[] = ".clamp"; };
+template <> struct text<dot_surface_bounds::zero> { static constexpr char value[] = ".zero"; };
+template <> struct text<dot_texture_component::r> { static constexpr char value[] = ".r"; };
+template <> struct text<dot_texture_component::g> { static constexpr char value[] = ".g"; };
+template <> struct text<dot_texture_component::b> { static constexpr char value[] = ".b"; };
+template <> struct text<dot_texture_component::a> { static constexpr char value[] = ".a"; };
+template <> struct text<dot_video_types::u32_u32_u32> { static constexpr char value[] = ".u32.u32.u32"; };
+template <> struct text<dot_video_types::u32_u32_s32> { static constexpr char value[] = ".u32.u32.s32"; };
+template <> struct text<dot_video_types::u32_s32_u32> { static constexpr char value[] = ".u32.s32.u32"; };
+template <> struct text<dot_video_types::u32_s32_s32> { static constexpr char value[] = ".u32.s32.s32"; };
+template <> struct text<dot_video_types::s32_u32_u32> { static constexpr char value[] = ".s32.u32.u32"; };
+template <> struct text<dot_video_types::s32_u32_s32> { static constexpr char value[] = ".s32.u32.s32"; };
+template <> struct text<dot_video_types::s32_s32_u32> { static constexpr char value[] = ".s32.s32.u32"; };
+template <> struct text<dot_video_types::s32_s32_s32> { static constexpr char value[] = ".s32.s32.s32"; };
+template <> struct text<dot_video_types::u32_u32> { static constexpr char value[] = ".u32.u32"; };
+template <> struct text<dot_video_types::u32_s32> { static constexpr char value[] = ".u32.s32"; };
+template <> struct text<dot_video_types::s32_u32> { static constexpr char value[] = ".s32.u32"; };
+template <> struct text<dot_video_types::s32_s32> { static constexpr char value[] = ".s32.s32"; };
+template <> struct text<dot_video_part::b> { static constexpr char value[] = ".b"; };
+template <> struct text<dot_video_part::h> { static constexpr char value[] = ".h"; };
+template <> struct text<dot_video_saturation::sat> { static constexpr char value[] = ".sat"; };
+template <> struct text<dot_video_mode::clamp> { static constexpr char value[] = ".clamp"; };
+template <> struct text<dot_video_mode::wrap> { static constexpr char value[] = ".wrap"; };
+template <> struct text<dot_video_mode::shr7> { static constexpr char value[] = ".shr7"; };
+template <> struct text<dot_video_mode::shr15> { static constexpr char value[] = ".shr15"; };
+template <> struct text<dot_video_op::add> { static constexpr char value[] = ".add"; };
+template <> struct text<dot_video_op::min> { static constexpr char value[] = ".min"; };
+template <> struct text<dot_video_op::max> { static constexpr char value[] = ".max"; };
 } // namespace detail
 
 } // namespace ptxgen

@@ -1,0 +1,40 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: mad.cc
+summary: Adds a value to one half of a product, and writes the carry flag.
+manual: extended-precision-arithmetic-instructions-mad-cc
+requires:
+  type=u64|s64: ptx 4.3
+variants:
+  - syntax: mad.<half>.cc.<type> d, a, b, c
+    effect: stateful
+    modifiers: {half: lo hi, type: u32 s32 u64 s64}
+    call: mad_<half>_cc(...)
+    operands:
+      d: out <type> -- The sum, wrapped.
+      a: <type> -- The first factor.
+      b: <type> -- The second factor.
+      c: <type> -- The value to add.
+  - syntax: |
+      mad.lo.cc.<type> d[0], a[0], b, d[0];
+      for i in 1..n-1: madc.lo.cc.<type> d[i], a[i], b, d[i];
+      addc.<type> top, 0, 0;
+      mad.hi.cc.<type> d[1], a[0], b, d[1];
+      for i in 2..n-1: madc.hi.cc.<type> d[i], a[i-1], b, d[i];
+      madc.hi.<type> top, a[n-1], b, top;
+    summary: Adds `a * b` to `d` in one asm statement, which is one row of a long multiplication.
+    effect: pure
+    modifiers: {type: u32 u64, n: 2 3 4 5 6 8 12}
+    call: mad_cc_chain(d, a, b)
+    operands:
+      d: inout <type>[n] -- The accumulator, least significant limb first.
+      a: <type>[n] -- The long factor.
+      b: <type> -- The factor of one limb.
+      top: out <type> -- The limb of the result above those of `d`.
+pitfalls:
+  - The compiler does not know of the carry flag. Keep the calls that share it together in straight-line code that is
+    inlined, with no other carry arithmetic between them, or use `mad_cc_chain`.
+example: |
+  __device__ unsigned add_multiple(unsigned (&sum)[8], const unsigned (&modulus)[8], unsigned factor) {
+    return ptxgen::mad_cc_chain(sum, modulus, factor);
+  }

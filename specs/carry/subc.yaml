@@ -1,0 +1,25 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: subc
+summary: Subtracts a value and the borrow in the carry flag; with `.cc`, writes the flag anew.
+manual: extended-precision-arithmetic-instructions-subc
+effect: stateful
+requires:
+  type=u64|s64: ptx 4.3
+modifiers:
+  type: u32 s32 u64 s64
+operands:
+  d: out <type> -- The difference, wrapped.
+  a: <type> -- The value to subtract from.
+  b: <type> -- The value to subtract.
+variants:
+  - syntax: subc{.cc}.<type> d, a, b
+pitfalls:
+  - The compiler does not know of the carry flag. Keep the calls that share it together in straight-line code that is
+    inlined, with no other carry arithmetic between them, or use `sub_cc_chain`.
+example: |
+  // Follows `sub_cc` on the lowest limb.
+  __device__ __forceinline__ void borrow_from(unsigned& middle, unsigned& top) {
+    middle = ptxgen::subc_cc(middle, 0u);
+    top = ptxgen::subc(top, 0u);
+  }

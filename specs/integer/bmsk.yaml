@@ -1,0 +1,21 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: bmsk
+summary: Makes a mask of consecutive bits.
+manual: integer-arithmetic-instructions-bmsk
+description: |
+  `.clamp` limits both operands to 32, and `.wrap` takes them modulo 32. Bits that would lie above bit 31 are dropped.
+effect: pure
+requires: sm_70 ptx 7.6
+modifiers:
+  mode: clamp wrap
+operands:
+  d: out u32 -- The mask.
+  pos: u32 -- Its lowest bit.
+  len: u32 -- How many bits it has.
+variants:
+  - syntax: bmsk.<mode>.b32 d, pos, len
+pitfalls:
+  - With `.wrap`, a length of 32 gives an empty mask.
+example: |
+  __device__ unsigned first_lanes(unsigned count) { return ptxgen::bmsk_clamp(0, count); }

@@ -1,0 +1,37 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: suld
+summary: Loads raw bytes from a surface.
+manual: surface-instructions-suld
+description: |
+  The coordinates are `{x}`, `{x, y}` or `{x, y, z, 0}`, and for layered surfaces `{layer, x}` or `{layer, x, y, 0}`.
+
+  One more tag, which comes last and keeps the names few, says what an access outside the surface does: `bounds_trap`
+  stops the kernel, `bounds_clamp` reads the nearest place, and `bounds_zero` gives zeros.
+effect: memory
+header: alone
+modifiers:
+  geom: 1d 2d 3d a1d a2d
+  cop: ca cg cs cv
+  vec: v2 v4
+  type: b8 b16 b32 b64
+  bounds: {tag: surface_bounds, values: trap clamp zero}
+let:
+  rank: {geom=1d: 1, geom=2d|a1d: 2, else: 4}
+rules:
+  vec=v4: type!=b64
+operands:
+  d: out <type>[vec] -- The data.
+  surface: u64 -- A `cudaSurfaceObject_t`.
+  coords: s32[rank] -- Where to read, with `x` in bytes.
+variants:
+  - syntax: suld.b.<geom>{.<cop>}{.<vec>}.<type>.<bounds> d, [surface, coords]
+    call: suld_b_<geom>(d, surface, coords, cop, bounds)
+pitfalls:
+  - The `x` coordinate counts bytes, not elements, and must be a multiple of the access's size.
+example: |
+  __device__ float pixel(cudaSurfaceObject_t image, int x, int y) {
+    float value;
+    ptxgen::suld_b_2d(value, image, {4 * x, y}, ptxgen::bounds_zero);
+    return value;
+  }

@@ -1,0 +1,44 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: vabsdiff
+summary: Gives the absolute difference of two bytes, halves or words.
+manual: scalar-video-instructions-vadd-vsub-vabsdiff-vmin-vmax
+description: |
+  The types are those of the result, `a` and `b`. Each source is widened by its type, so the operation is exact. `.sat`
+  clamps the outcome to the result's type and width. It is then combined with `c`, or merged into a part of `c`.
+
+  The modifiers are tags, since names would run into hundreds. A selector follows its operand, and the result's follows
+  the types: `vabsdiff.s32.u32.s32.sat d.h1, a.b2, b, c` is
+  `vabsdiff(types_s32_u32_s32, part_h, n32_t<1>{}, a, part_b, n32_t<2>{}, b, c, video_sat)`.
+effect: pure
+header: alone
+modifiers:
+  types:
+    tag: video_types
+    values: u32.u32.u32 u32.u32.s32 u32.s32.u32 u32.s32.s32 s32.u32.u32 s32.u32.s32 s32.s32.u32 s32.s32.s32
+  sat: {tag: video_saturation, values: sat}
+  op2: {tag: video_op, values: add min max}
+  dsel: {tag: video_part, values: b h}
+  asel: {tag: video_part, values: b h}
+  bsel: {tag: video_part, values: b h}
+let:
+  dlast: {dsel=h: 1, else: 3}
+  alast: {asel=h: 1, else: 3}
+  blast: {bsel=h: 1, else: 3}
+rules:
+  op2 and dsel: never
+operands:
+  d: out b32 -- The result, as a value of the type of `a`.
+  a: b32 -- The first source.
+  b: i32 -- The second source.
+  c: i32 if op2 or dsel -- The second operation's operand, or the word that the result is merged into.
+  dpart: imm 0..<dlast> -- Which byte or half of `c` the result replaces.
+  apart: imm 0..<alast> -- Which byte or half of `a`.
+  bpart: imm 0..<blast> -- Which byte or half of `b`.
+variants:
+  - syntax: vabsdiff.<types>{.<sat>}{.<op2>} d{.<dsel><dpart>}, a{.<asel><apart>}, b{.<bsel><bpart>}{, c}
+    call: vabsdiff(types, dsel, dpart, a, asel, apart, b, bsel, bpart, c, sat, op2)
+example: |
+  __device__ unsigned add_distance(unsigned a, unsigned b, unsigned sum) {
+    return ptxgen::vabsdiff(ptxgen::types_u32_u32_u32, a, b, sum, ptxgen::video_add);
+  }

@@ -1,0 +1,38 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: vadd4
+summary: Adds two sets of four bytes, lane by lane.
+manual: simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4
+description: |
+  The types are those of the result's lanes and of the two sides. `.sat` clamps each lane, which otherwise wraps.
+  Lanes outside the mask come from `c`. With `.add`, the lanes inside it are added to `c` instead.
+
+  The types are a tag, since names would run into hundreds. The mask and the digits of the selectors are immediates with
+  PTX's defaults: `vadd4.u32.u32.u32.sat d.b20, a.b0123, b.b7654, c` is
+  `vadd4_sat<20, 0, 1, 2, 3>(types_u32_u32_u32, a, b, c)`.
+effect: pure
+header: alone
+modifiers:
+  types:
+    tag: video_types
+    values: u32.u32.u32 u32.u32.s32 u32.s32.u32 u32.s32.s32 s32.u32.u32 s32.u32.s32 s32.s32.u32 s32.s32.s32
+rules:
+  sat and add: never
+operands:
+  d: out b32 -- The merged lanes, or their sum with `c`.
+  a: b32 -- Bytes 0 to 3.
+  b: b32 -- Bytes 4 to 7.
+  c: b32 -- The lanes outside the mask, or the running sum.
+  mask: imm 0..3|10|20..21|30..32|210|310|320..321|3210 = 3210 -- The lanes that count, as the digits of the PTX mask.
+  a3: imm 0..7 = 3 -- Which byte is the left side in lane 3.
+  a2: imm 0..7 = 2 -- Which byte is the left side in lane 2.
+  a1: imm 0..7 = 1 -- Which byte is the left side in lane 1.
+  a0: imm 0..7 = 0 -- Which byte is the left side in lane 0.
+  b3: imm 0..7 = 7 -- Which byte is the right side in lane 3.
+  b2: imm 0..7 = 6 -- Which byte is the right side in lane 2.
+  b1: imm 0..7 = 5 -- Which byte is the right side in lane 1.
+  b0: imm 0..7 = 4 -- Which byte is the right side in lane 0.
+variants:
+  - syntax: vadd4.<types>{.sat}{.add} d.b<mask>, a.b<a3><a2><a1><a0>, b.b<b3><b2><b1><b0>, c
+example: |
+  __device__ unsigned brighten(unsigned a, unsigned b) { return ptxgen::vadd4_sat(ptxgen::types_u32_u32_u32, a, b, 0u); }

@@ -1,0 +1,37 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: vset
+summary: Compares two bytes, halves or words, and gives 1 or 0.
+manual: scalar-video-instructions-vset
+description: |
+  The types are those of `a` and `b`; the result and `c` are unsigned. The second operation, merging and selectors are as
+  for `vadd`, and the modifiers are tags here too: `vset.s32.u32.lt.add d, a.b2, b, c` is
+  `vset(types_s32_u32, a, part_b, n32_t<2>{}, b, c, cmp_lt, video_add)`.
+effect: pure
+header: alone
+modifiers:
+  types: {tag: video_types, values: u32.u32 u32.s32 s32.u32 s32.s32}
+  cmp: {tag: comparison, values: eq ne lt le gt ge}
+  op2: {tag: video_op, values: add min max}
+  dsel: {tag: video_part, values: b h}
+  asel: {tag: video_part, values: b h}
+  bsel: {tag: video_part, values: b h}
+let:
+  dlast: {dsel=h: 1, else: 3}
+  alast: {asel=h: 1, else: 3}
+  blast: {bsel=h: 1, else: 3}
+rules:
+  op2 and dsel: never
+operands:
+  d: out b32 -- The result, as a value of the type of `a`.
+  a: b32 -- The left side.
+  b: i32 -- The right side.
+  c: i32 if op2 or dsel -- The second operation's operand, or the word that the result is merged into.
+  dpart: imm 0..<dlast> -- Which byte or half of `c` the result replaces.
+  apart: imm 0..<alast> -- Which byte or half of `a`.
+  bpart: imm 0..<blast> -- Which byte or half of `b`.
+variants:
+  - syntax: vset.<types>.<cmp>{.<op2>} d{.<dsel><dpart>}, a{.<asel><apart>}, b{.<bsel><bpart>}{, c}
+    call: vset(types, dsel, dpart, a, asel, apart, b, bsel, bpart, c, cmp, op2)
+example: |
+  __device__ bool less(int a, unsigned b) { return ptxgen::vset(ptxgen::types_s32_u32, a, b, ptxgen::cmp_lt); }

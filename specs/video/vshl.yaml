@@ -1,0 +1,41 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: vshl
+summary: Shifts a byte, half or word left.
+manual: scalar-video-instructions-vshl-vshr
+description: |
+  The first two types are those of the result and `a`. `.clamp` limits the amount to 32, and `.wrap` takes it modulo 32;
+  one of them must be given. Saturation, the second operation, merging and selectors are as for `vadd`, and the
+  modifiers are tags here too: `vshl.s32.s32.u32.wrap d, a.h1, b` is
+  `vshl(types_s32_s32_u32, a, part_h, n32_t<1>{}, b, video_wrap)`.
+effect: pure
+header: alone
+modifiers:
+  types: {tag: video_types, values: u32.u32.u32 u32.s32.u32 s32.u32.u32 s32.s32.u32}
+  sat: {tag: video_saturation, values: sat}
+  mode: {tag: video_mode, values: clamp wrap}
+  op2: {tag: video_op, values: add min max}
+  dsel: {tag: video_part, values: b h}
+  asel: {tag: video_part, values: b h}
+  bsel: {tag: video_part, values: b h}
+let:
+  dlast: {dsel=h: 1, else: 3}
+  alast: {asel=h: 1, else: 3}
+  blast: {bsel=h: 1, else: 3}
+rules:
+  op2 and dsel: never
+operands:
+  d: out b32 -- The result, as a value of the type of `a`.
+  a: b32 -- The value to shift.
+  b: i32 -- How many bits.
+  c: i32 if op2 or dsel -- The second operation's operand, or the word that the result is merged into.
+  dpart: imm 0..<dlast> -- Which byte or half of `c` the result replaces.
+  apart: imm 0..<alast> -- Which byte or half of `a`.
+  bpart: imm 0..<blast> -- Which byte or half of `b`.
+variants:
+  - syntax: vshl.<types>{.<sat>}.<mode>{.<op2>} d{.<dsel><dpart>}, a{.<asel><apart>}, b{.<bsel><bpart>}{, c}
+    call: vshl(types, dsel, dpart, a, asel, apart, b, bsel, bpart, c, sat, mode, op2)
+example: |
+  __device__ unsigned shift_add(unsigned a, unsigned n, unsigned c) {
+    return ptxgen::vshl(ptxgen::types_u32_u32_u32, a, n, c, ptxgen::video_clamp, ptxgen::video_add);
+  }
