@@ -5,8 +5,7 @@ summary: Makes a barrier's phase wait for the calling thread's earlier `cp.async
 manual: parallel-synchronization-and-communication-instructions-cp-async-mbarrier-arrive
 description: |
   The barrier gets an arrival once the copies have finished. The plain form first adds one to the pending arrivals, so
-  the two cancel; with `.noinc` the arrival is one of the barrier's count. As in `cuda::ptx`, the call without a tag
-  uses generic addressing.
+  the two cancel; with `.noinc` the arrival is one of the barrier's count.
 effect: memory
 requires: sm_80 ptx 7.0
 modifiers:
@@ -14,7 +13,7 @@ modifiers:
 operands:
   addr: <space> b64* -- The barrier, in the calling block.
 call:
-  - cp_async_mbarrier_arrive_<noinc>(addr) if space=generic
+  - cp_async_mbarrier_arrive_<noinc>(addr) if space=shared
   - cp_async_mbarrier_arrive_<noinc>(space, addr)
 variants:
   - syntax: cp.async.mbarrier.arrive{.noinc}.<space>.b64 [addr]
@@ -22,5 +21,5 @@ pitfalls:
   - The plain form does not replace the thread's own `mbarrier_arrive`, and must come before it.
 example: |
   __device__ void signal_when_copied(unsigned long long* barrier) {
-    ptxgen::cp_async_mbarrier_arrive_noinc(ptxgen::space_shared, barrier);
+    ptxgen::cp_async_mbarrier_arrive_noinc(barrier);
   }

@@ -35,5 +35,5 @@
      - Type
      - Meaning
    * - ``addr``
-     - generic or shared address of ``b64``
+     - shared or generic address of ``b64``
      - The barrier, in the calling block.

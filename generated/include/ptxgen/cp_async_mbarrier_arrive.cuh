@@ -16,19 +16,19 @@ namespace ptxgen {
 
 /// Makes a barrier's phase wait for the calling thread's earlier `cp.async` copies.
 ///
-///     cp.async.mbarrier.arrive.b64 [addr];
+///     cp.async.mbarrier.arrive.shared.b64 [addr];
 ///
 /// Needs sm_80 or later with PTX 7.0.
 /// @param addr The barrier, in the calling block.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_mbarrier_arrive(AddrPtr addr) {
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "cp.async.mbarrier.arrive.b64: what addr points to must be any type of 8 bytes");
+    "cp.async.mbarrier.arrive.shared.b64: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "cp.async.mbarrier.arrive.b64 writes through addr, which points to const");
+    "cp.async.mbarrier.arrive.shared.b64 writes through addr, which points to const");
   static_assert(Host || (PTXGEN_SM >= 80),
-    "cp.async.mbarrier.arrive.b64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  asm volatile("cp.async.mbarrier.arrive.b64 [%0];" : : "l"(detail::as_generic(addr)) : "memory");
+    "cp.async.mbarrier.arrive.shared.b64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  asm volatile("cp.async.mbarrier.arrive.shared.b64 [%0];" : : "r"(detail::as_shared(addr)) : "memory");
 }
 
 /// Makes a barrier's phase wait for the calling thread's earlier `cp.async` copies.
@@ -59,19 +59,19 @@ PTXGEN_DEVICE void cp_async_mbarrier_arrive(space_t<Space>, AddrPtr addr) {
 
 /// Makes a barrier's phase wait for the calling thread's earlier `cp.async` copies.
 ///
-///     cp.async.mbarrier.arrive.noinc.b64 [addr];
+///     cp.async.mbarrier.arrive.noinc.shared.b64 [addr];
 ///
 /// Needs sm_80 or later with PTX 7.0.
 /// @param addr The barrier, in the calling block.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void cp_async_mbarrier_arrive_noinc(AddrPtr addr) {
   static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "cp.async.mbarrier.arrive.noinc.b64: what addr points to must be any type of 8 bytes");
+    "cp.async.mbarrier.arrive.noinc.shared.b64: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
-    "cp.async.mbarrier.arrive.noinc.b64 writes through addr, which points to const");
+    "cp.async.mbarrier.arrive.noinc.shared.b64 writes through addr, which points to const");
   static_assert(Host || (PTXGEN_SM >= 80),
-    "cp.async.mbarrier.arrive.noinc.b64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  asm volatile("cp.async.mbarrier.arrive.noinc.b64 [%0];" : : "l"(detail::as_generic(addr)) : "memory");
+    "cp.async.mbarrier.arrive.noinc.shared.b64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  asm volatile("cp.async.mbarrier.arrive.noinc.shared.b64 [%0];" : : "r"(detail::as_shared(addr)) : "memory");
 }
 
 /// Makes a barrier's phase wait for the calling thread's earlier `cp.async` copies.
