@@ -8,8 +8,8 @@ description: |
   fills an array. Without semantics a load is weak: it sees another thread's write only after some other
   synchronisation.
 
-  A cache policy and a 32-byte load need global memory, so they take `space_global`. The `L2` eviction hints exist for
-  32-byte loads alone. Read-only data can go through `ld_global_nc`.
+  Eviction and prefetch hints, cache policies and 32-byte loads are for global memory, and the `L2` eviction hints for
+  32-byte loads alone. Read-only data can go through `ld_nc`.
 effect: memory
 modifiers:
   sem: volatile relaxed acquire
@@ -19,10 +19,9 @@ modifiers:
   L1: L1::evict_normal L1::evict_unchanged L1::evict_first L1::evict_last L1::no_allocate
   L2: L2::evict_normal L2::evict_first L2::evict_last
   prefetch_size: L2::64B L2::128B L2::256B
-  vec: v2 v4 v8
+  vec: v2 v4
   type: b8 b16 b32 b64 b128
 let:
-  bits: {vec: = vec * bits(type), else: = bits(type)}
   # The hints that cuda::ptx spells in a function's name.
   plain: {space=global and not sem and not vec and not cop and not L2: yes}
   named: {plain and L1=none|L1::evict_first|L1::evict_last|L1::no_allocate and prefetch_size=none|L2::256B: yes}
@@ -35,11 +34,9 @@ rules:
   scope: sem=relaxed|acquire
   sem=volatile: space!=const|param and not L1 and not L2 and not L2::cache_hint
   cop: not sem and not L1 and not L2
-  L1 or prefetch_size: space=none|global
-  L2::cache_hint or bits=256: space=global
-  L2: bits=256
-  vec: type!=b128 and bits<=256
-  vec=v8: type=b32
+  L1 or prefetch_size or L2::cache_hint: space=none|global
+  vec and not wide: type!=b128
+  vec=v4 and not wide: type!=b64
 requires:
   scope: sm_70 ptx 6.0
   sem=volatile and space=local: ptx 9.1
@@ -49,18 +46,22 @@ requires:
   prefetch_size=L2::256B: sm_80
   type=b128: sm_70 ptx 8.3
   type=b128 and scope=sys: ptx 8.4
-  bits=256: sm_100 ptx 8.8
+  wide: sm_100 ptx 8.8
 call:
   - ld_<L2::cache_hint>(...)
   - ld_<L1>_<L2::cache_hint>_<prefetch_size>(space, addr, policy) if named and L1 or named and prefetch_size
 variants:
-  - syntax: ld{.<space>}{.<cop>}{.<L1>}{.<L2>}{.L2::cache_hint}{.<prefetch_size>}{.<vec>}.<type> d, [addr]{, policy}
-  - syntax: ld.<sem>{.<scope>}{.<space>}{.<L1>}{.<L2>}{.L2::cache_hint}{.<prefetch_size>}{.<vec>}.<type>
+  - syntax: ld{.<sem>}{.<scope>}{.<space>}{.<cop>}{.<L1>}{.L2::cache_hint}{.<prefetch_size>}{.<vec>}.<type>
       d, [addr]{, policy}
+  - syntax: ld{.<sem>}{.<scope>}{.<space>}{.<cop>}{.<L1>}{.<L2>}{.L2::cache_hint}{.<prefetch_size>}.<vec>.<type>
+      d, [addr]{, policy}
+    modifiers: {space: global, vec: v4 v8}
+    let: {wide: yes, type: {vec=v4: b64, else: b32}}
   - syntax: ld{.<sem>}{.<scope>}{.<space>}{.<cop>}{.<L1>}{.<L2>}{.L2::cache_hint}{.<prefetch_size>}.v4.b64
       d, [addr]{, policy}
     label: object
-    modifiers: {type: b256}
+    modifiers: {space: global, type: b256}
+    let: {wide: yes}
     operands: &scalar
       d: out <type> -- The value.
   - syntax: ld{.<sem>}{.<scope>}{.<space>}{.<cop>}{.<L1>}{.L2::cache_hint}{.<prefetch_size>}.<type> d, [addr]{, policy}
@@ -86,9 +87,14 @@ variants:
   - syntax: ld{.<space>}{.<vec>}.<type> d, [addr].unified
     summary: Loads from a variable that has one address on the host and on every device.
     label: unified
-    modifiers: {space: global, vec: v2 v4, type: b8 b16 b32 b64}
+    modifiers: {space: global, type: b8 b16 b32 b64}
+    let: {wide: {vec=v4 and type=b64: yes}}
     requires: sm_90 ptx 8.0
     call: ld_unified(...)
+exceptions:
+  - ptxas: allows-excluded
+    if: L2 and cop or L2 and sem=volatile
+    reason: ptxas takes an L2 eviction hint beside a cache operator or `.volatile`, which the manual does not allow.
 pitfalls:
   - Poll a flag with `sem_acquire` or `sem_relaxed` and a scope that includes its writer. A weak load may go on
     reading a stale line from L1.

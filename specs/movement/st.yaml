@@ -7,8 +7,8 @@ description: |
   A scalar store takes any type of 1, 2, 4, 8, 16 or 32 bytes, and a vector store takes an array. Without semantics a
   store is weak: other threads are sure to see it only after some other synchronisation.
 
-  A cache policy and a 32-byte store need global memory, so they take `space_global`. The `L2` eviction hints exist for
-  32-byte stores alone. `st.param` has no wrapper, since it writes the arguments of a call, which C++ cannot address.
+  Eviction hints, cache policies and 32-byte stores are for global memory, and the `L2` eviction hints for 32-byte
+  stores alone. `st.param` has no wrapper, since it writes the arguments of a call, which C++ cannot address.
 effect: memory
 modifiers:
   sem: volatile relaxed release
@@ -17,10 +17,9 @@ modifiers:
   cop: wb cg cs wt
   L1: L1::evict_normal L1::evict_unchanged L1::evict_first L1::evict_last L1::no_allocate
   L2: L2::evict_normal L2::evict_first L2::evict_last
-  vec: v2 v4 v8
+  vec: v2 v4
   type: b8 b16 b32 b64 b128
 let:
-  bits: {vec: = vec * bits(type), else: = bits(type)}
   # The hints that cuda::ptx spells in a function's name.
   named: {space=global and not sem and not vec and not L2 and L1=L1::evict_first|L1::evict_last|L1::no_allocate: yes}
 operands:
@@ -32,26 +31,28 @@ rules:
   scope: sem=relaxed|release
   sem=volatile: not L1 and not L2 and not L2::cache_hint
   cop: not sem and not L1 and not L2
-  L1: space=none|global
-  L2::cache_hint or bits=256: space=global
-  L2: bits=256
-  vec: type!=b128 and bits<=256
-  vec=v8: type=b32
+  L1 or L2::cache_hint: space=none|global
+  vec and not wide: type!=b128
+  vec=v4 and not wide: type!=b64
 requires:
   scope: sm_70 ptx 6.0
   sem=volatile and space=local: ptx 9.1
   L1: sm_70 ptx 7.4
   type=b128: sm_70 ptx 8.3
   type=b128 and scope=sys: ptx 8.4
-  bits=256: sm_100 ptx 8.8
+  wide: sm_100 ptx 8.8
 call:
   - st_<L2::cache_hint>(...)
   - st_<L1>_<L2::cache_hint>(space, addr, value, policy) if named
 variants:
-  - syntax: st{.<sem>}{.<scope>}{.<space>}{.<cop>}{.<L1>}{.<L2>}{.L2::cache_hint}{.<vec>}.<type> [addr], value{, policy}
+  - syntax: st{.<sem>}{.<scope>}{.<space>}{.<cop>}{.<L1>}{.L2::cache_hint}{.<vec>}.<type> [addr], value{, policy}
+  - syntax: st{.<sem>}{.<scope>}{.<space>}{.<cop>}{.<L1>}{.<L2>}{.L2::cache_hint}.<vec>.<type> [addr], value{, policy}
+    modifiers: {space: global, vec: v4 v8}
+    let: {wide: yes, type: {vec=v4: b64, else: b32}}
   - syntax: st{.<sem>}{.<scope>}{.<space>}{.<cop>}{.<L1>}{.<L2>}{.L2::cache_hint}.v4.b64 [addr], value{, policy}
     label: object
-    modifiers: {type: b256}
+    modifiers: {space: global, type: b256}
+    let: {wide: yes}
     operands: &scalar
       value: <type> -- What to write.
   - syntax: st.mmio.<sem>.<scope>{.<space>}.<type> [addr], value
@@ -62,6 +63,10 @@ variants:
       always: sm_70 ptx 8.2
       sem=release: sm_75 ptx 9.3
     call: default
+exceptions:
+  - ptxas: allows-excluded
+    if: L2 and cop or L2 and sem=volatile
+    reason: ptxas takes an L2 eviction hint beside a cache operator or `.volatile`, which the manual does not allow.
 pitfalls:
   - A release publishes what the calling thread wrote, and what it has synchronised with. To publish a whole block's
     writes, put a barrier before the one thread's release.

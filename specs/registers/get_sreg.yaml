@@ -6,6 +6,9 @@ manual: special-registers
 description: |
   `%name.x` is `get_sreg_name_x()`. A register that is fixed for the thread's life is read by a pure call, which the
   compiler may merge or drop. One that can change is read afresh by every call.
+
+  `%perctamemoryoffset` and `%perctamemorysize` have no wrappers. ptxas refuses them unless the kernel's own declaration
+  has the `.minperctamemory` directive, which inline asm cannot put there.
 effect: pure
 modifiers:
   axis: x y z

@@ -7,7 +7,7 @@ description: |
   The defaults are `sem_relaxed` and `scope_gpu`. The pointer's type selects the PTX type. `op_inc` counts from 0 up to
   `value` and starts again; `op_dec` counts down from `value` to 0 and starts again.
 
-  Semantics come with a scope. A cache policy and a vector need global memory, so they take `space_global`.
+  Cache policies and vectors are for global memory.
   `red` is the same without a result.
 effect: memory
 modifiers:
@@ -23,9 +23,7 @@ operands:
   value: <held> -- The other operand.
   policy: u64 if L2::cache_hint -- A cache policy from `createpolicy`.
 rules:
-  sem: scope
-  L2::cache_hint: space=global
-  L2::cache_hint and scope: sem
+  L2::cache_hint: space=none|global
 requires:
   scope: sm_60 ptx 5.0
   sem: sm_70 ptx 6.0
@@ -55,10 +53,10 @@ variants:
     operands:
       expected: <type> -- What the memory must hold.
       value: <type> -- What replaces it.
-  - syntax: atom{.<sem>.<scope>}{.<space>}.<op>.noftz{.L2::cache_hint}.<type> d, [addr], value{, policy}
+  - syntax: atom{.<sem>}{.<scope>}{.<space>}.<op>.noftz{.L2::cache_hint}.<type> d, [addr], value{, policy}
     summary: Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
     modifiers: {op: add, type: f16 f16x2 bf16 bf16x2 f32}
-  - syntax: atom{.<sem>.<scope>}.<space>.<op>{.noftz}{.L2::cache_hint}.<vec>.<type> d, [addr], value{, policy}
+  - syntax: atom{.<sem>}{.<scope>}{.<space>}.<op>{.noftz}{.L2::cache_hint}.<vec>.<type> d, [addr], value{, policy}
     summary: Changes each element of a vector in global memory atomically, and gives back what they were.
     modifiers: {space: global, op: add min max, vec: v2 v4 v8, type: f16 f16x2 bf16 bf16x2 f32}
     operands:

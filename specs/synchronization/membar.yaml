@@ -13,6 +13,9 @@ variants:
   - syntax: membar.proxy.alias
     summary: Orders accesses that reach one location through different virtual addresses.
     requires: sm_60 ptx 7.5
+  - syntax: membar.proxy.async
+    summary: Orders ordinary accesses and those of the asynchronous proxy.
+    requires: sm_90 ptx 8.0
 example: |
   __device__ void publish(int* data, volatile int* flag) {
     *data = 42;

@@ -5,7 +5,7 @@ summary: Changes a value in memory atomically, without waiting for a result.
 manual: parallel-synchronization-and-communication-instructions-red
 description: |
   The defaults are `sem_relaxed` and `scope_gpu`. The pointer's type selects the PTX type, and the operations are those
-  of `atom`. Semantics come with a scope. A cache policy and a vector need global memory, so they take `space_global`.
+  of `atom`. Cache policies and vectors are for global memory.
 effect: memory
 modifiers:
   sem: relaxed release
@@ -19,9 +19,7 @@ operands:
   value: <held> -- The other operand.
   policy: u64 if L2::cache_hint -- A cache policy from `createpolicy`.
 rules:
-  sem: scope
-  L2::cache_hint: space=global
-  L2::cache_hint and scope: sem
+  L2::cache_hint: space=none|global
 requires:
   scope: sm_60 ptx 5.0
   sem: sm_70 ptx 6.0
@@ -42,10 +40,10 @@ variants:
       op=inc|dec: type=u32
       op=and|or|xor: type=b32|b64
     call: red_<L2::cache_hint>(...)
-  - syntax: red{.<sem>.<scope>}{.<space>}.<op>.noftz{.L2::cache_hint}.<type> [addr], value{, policy}
+  - syntax: red{.<sem>}{.<scope>}{.<space>}.<op>.noftz{.L2::cache_hint}.<type> [addr], value{, policy}
     summary: Adds to a floating-point value atomically, keeping subnormals.
     modifiers: {op: add, type: f16 f16x2 bf16 bf16x2 f32}
-  - syntax: red{.<sem>.<scope>}.<space>.<op>{.noftz}{.L2::cache_hint}.<vec>.<type> [addr], value{, policy}
+  - syntax: red{.<sem>}{.<scope>}{.<space>}.<op>{.noftz}{.L2::cache_hint}.<vec>.<type> [addr], value{, policy}
     summary: Changes each element of a vector in global memory atomically.
     modifiers: {space: global, op: add min max, vec: v2 v4 v8, type: f16 f16x2 bf16 bf16x2 f32}
     operands:

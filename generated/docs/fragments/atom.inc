@@ -11,9 +11,7 @@
 
 Legal only if:
 
-* where ``sem``: ``scope``
-* where ``L2::cache_hint``: ``space=global``
-* where ``L2::cache_hint and scope``: ``sem``
+* where ``L2::cache_hint``: ``space=none|global``
 * where ``op=add``: ``type=u32|s32|u64|f32|f64``
 * where ``op=min|max``: ``type=u32|s32|u64|s64``
 * where ``op=inc|dec``: ``type=u32``
@@ -34,15 +32,43 @@ Legal only if:
    template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op>
    pointee<AddrPtr> atom(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
 
+   template <class AddrPtr, dot_sem Sem, dot_op Op>
+   pointee<AddrPtr> atom(sem_t<Sem>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op>
+   pointee<AddrPtr> atom(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
    pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
    pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
 
+   template <class AddrPtr, dot_op Op>
+   pointee<AddrPtr> atom_L2_cache_hint(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+
    template <class AddrPtr, dot_space Space, dot_op Op>
    pointee<AddrPtr> atom_L2_cache_hint(
      space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+
+   template <class AddrPtr, dot_scope Scope, dot_op Op>
+   pointee<AddrPtr> atom_L2_cache_hint(
+     scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+
+   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op>
+   pointee<AddrPtr> atom_L2_cache_hint(
+     scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+
+   template <class AddrPtr, dot_sem Sem, dot_op Op>
+   pointee<AddrPtr> atom_L2_cache_hint(sem_t<Sem>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+
+   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op>
+   pointee<AddrPtr> atom_L2_cache_hint(
+     sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
+   pointee<AddrPtr> atom_L2_cache_hint(
+     sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
    pointee<AddrPtr> atom_L2_cache_hint(
@@ -83,11 +109,6 @@ Stores ``value`` if the memory holds the bits of ``expected``, and returns what 
      space: .global .shared .shared::cluster
      type: .b16 .b32 .b64 .b128
 
-Legal only if:
-
-* where ``sem``: ``scope``
-* where ``L2::cache_hint and scope``: ``sem``
-
 .. code-block:: cpp
 
    template <class AddrPtr, dot_op Op>
@@ -102,6 +123,13 @@ Legal only if:
    template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op>
    pointee<AddrPtr> atom(
      scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> expected, pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_sem Sem, dot_op Op>
+   pointee<AddrPtr> atom(sem_t<Sem>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> expected, pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op>
+   pointee<AddrPtr> atom(
+     sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> expected, pointee<AddrPtr> value);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
    pointee<AddrPtr> atom(
@@ -139,7 +167,7 @@ Adds to a floating-point value atomically, keeping subnormals, and returns what 
 
 .. code-block:: text
 
-   atom{.<sem>.<scope>}{.<space>}.add.noftz{.L2::cache_hint}.<type> d, [addr], value{, policy};
+   atom{.<sem>}{.<scope>}{.<space>}.add.noftz{.L2::cache_hint}.<type> d, [addr], value{, policy};
      sem: .relaxed .acquire .release .acq_rel
      scope: .cta .cluster .gpu .sys
      space: .global .shared .shared::cluster
@@ -147,9 +175,7 @@ Adds to a floating-point value atomically, keeping subnormals, and returns what 
 
 Legal only if:
 
-* where ``sem``: ``scope``
-* where ``L2::cache_hint``: ``space=global``
-* where ``L2::cache_hint and scope``: ``sem``
+* where ``L2::cache_hint``: ``space=none|global``
 
 .. code-block:: cpp
 
@@ -158,6 +184,18 @@ Legal only if:
 
    template <class AddrPtr, dot_space Space, dot_op Op>
    pointee<AddrPtr> atom_noftz_f16(space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_scope Scope, dot_op Op>
+   pointee<AddrPtr> atom_noftz_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op>
+   pointee<AddrPtr> atom_noftz_f16(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_sem Sem, dot_op Op>
+   pointee<AddrPtr> atom_noftz_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op>
+   pointee<AddrPtr> atom_noftz_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
    pointee<AddrPtr> atom_noftz_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
@@ -172,33 +210,62 @@ Legal only if:
    template <class AddrPtr, dot_space Space, dot_op Op>
    float atom_noftz(space_t<Space>, op_t<Op>, AddrPtr addr, float value);
 
+   template <class AddrPtr, dot_scope Scope, dot_op Op>
+   float atom_noftz(scope_t<Scope>, op_t<Op>, AddrPtr addr, float value);
+
+   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op>
+   float atom_noftz(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value);
+
+   template <class AddrPtr, dot_sem Sem, dot_op Op>
+   float atom_noftz(sem_t<Sem>, op_t<Op>, AddrPtr addr, float value);
+
+   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op>
+   float atom_noftz(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, float value);
+
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
    float atom_noftz(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, float value);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
    float atom_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value);
 
+   template <class AddrPtr, dot_op Op>
+   pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+
    template <class AddrPtr, dot_space Space, dot_op Op>
    pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
      space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
 
+   template <class AddrPtr, dot_scope Scope, dot_op Op>
+   pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
+     scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+
+   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op>
+   pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
+     scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+
+   template <class AddrPtr, dot_sem Sem, dot_op Op>
+   pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
+     sem_t<Sem>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+
+   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op>
+   pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
+     sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
+   pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
+     sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
    pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
      sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
-
-   template <class AddrPtr, dot_space Space, dot_op Op>
-   float atom_noftz_L2_cache_hint(space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy);
-
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-   float atom_noftz_L2_cache_hint(
-     sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy);
 
 The same signatures, with other modifiers: ``atom_noftz_f16x2``,
 ``atom_noftz_bf16``,
 ``atom_noftz_bf16x2``,
 ``atom_noftz_L2_cache_hint_f16x2``,
 ``atom_noftz_L2_cache_hint_bf16``,
-``atom_noftz_L2_cache_hint_bf16x2``.
+``atom_noftz_L2_cache_hint_bf16x2``,
+``atom_noftz_L2_cache_hint``.
 
 .. list-table::
    :header-rows: 1
@@ -227,7 +294,7 @@ Changes each element of a vector in global memory atomically, and gives back wha
 
 .. code-block:: text
 
-   atom{.<sem>.<scope>}.global.<op>{.noftz}{.L2::cache_hint}.<vec>.<type> d, [addr], value{, policy};
+   atom{.<sem>}{.<scope>}{.global}.<op>{.noftz}{.L2::cache_hint}.<vec>.<type> d, [addr], value{, policy};
      sem: .relaxed .acquire .release .acq_rel
      scope: .cta .cluster .gpu .sys
      op: .add .min .max
@@ -236,35 +303,105 @@ Changes each element of a vector in global memory atomically, and gives back wha
 
 Legal only if:
 
-* where ``sem``: ``scope``
-* where ``L2::cache_hint``: ``space=global``
-* where ``L2::cache_hint and scope``: ``sem``
+* where ``L2::cache_hint``: ``space=none|global``
 * where ``type=f32``: ``op=add``
 * where ``type!=f32``: ``noftz``
 * where ``vec=v8``: ``type=f16|bf16``
 
 .. code-block:: cpp
 
+   template <class AddrPtr, dot_op Op, int DCount, int ValueCount>
+   void atom(op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]);
+
    template <class AddrPtr, dot_space Space, dot_op Op, int DCount, int ValueCount>
    void atom(space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]);
+
+   template <class AddrPtr, dot_scope Scope, dot_op Op, int DCount, int ValueCount>
+   void atom(scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]);
+
+   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount>
+   void atom(
+     scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]);
+
+   template <class AddrPtr, dot_sem Sem, dot_op Op, int DCount, int ValueCount>
+   void atom(sem_t<Sem>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]);
+
+   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, int DCount, int ValueCount>
+   void atom(sem_t<Sem>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount, int ValueCount>
+   void atom(sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount>
    void atom(
      sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
      const float (&value)[ValueCount]);
 
+   template <class AddrPtr, dot_op Op, int DCount, int ValueCount>
+   void atom_L2_cache_hint(
+     op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy);
+
    template <class AddrPtr, dot_space Space, dot_op Op, int DCount, int ValueCount>
    void atom_L2_cache_hint(
      space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy);
+
+   template <class AddrPtr, dot_scope Scope, dot_op Op, int DCount, int ValueCount>
+   void atom_L2_cache_hint(
+     scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy);
+
+   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount>
+   void atom_L2_cache_hint(
+     scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount],
+     uint64_t policy);
+
+   template <class AddrPtr, dot_sem Sem, dot_op Op, int DCount, int ValueCount>
+   void atom_L2_cache_hint(
+     sem_t<Sem>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy);
+
+   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, int DCount, int ValueCount>
+   void atom_L2_cache_hint(
+     sem_t<Sem>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount],
+     uint64_t policy);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount, int ValueCount>
+   void atom_L2_cache_hint(
+     sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount],
+     uint64_t policy);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount>
    void atom_L2_cache_hint(
      sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
      const float (&value)[ValueCount], uint64_t policy);
 
+   template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount>
+   void atom_noftz_f16(op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]);
+
    template <class AddrPtr, dot_space Space, dot_op Op, class DType, int DCount, class ValueType, int ValueCount>
    void atom_noftz_f16(
      space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]);
+
+   template <class AddrPtr, dot_scope Scope, dot_op Op, class DType, int DCount, class ValueType, int ValueCount>
+   void atom_noftz_f16(
+     scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]);
+
+   template <
+     class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
+     int ValueCount>
+   void atom_noftz_f16(
+     scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]);
+
+   template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType, int ValueCount>
+   void atom_noftz_f16(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]);
+
+   template <
+     class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount, class ValueType, int ValueCount>
+   void atom_noftz_f16(
+     sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]);
+
+   template <
+     class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount, class ValueType, int ValueCount>
+   void atom_noftz_f16(
+     sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]);
 
    template <
      class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
@@ -273,21 +410,11 @@ Legal only if:
      sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
      const ValueType (&value)[ValueCount]);
 
-   template <class AddrPtr, dot_space Space, dot_op Op, class DType, int DCount, class ValueType, int ValueCount>
-   void atom_noftz_L2_cache_hint_f16(
-     space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy);
-
-   template <
-     class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-     int ValueCount>
-   void atom_noftz_L2_cache_hint_f16(
-     sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-     const ValueType (&value)[ValueCount], uint64_t policy);
-
 The same signatures, with other modifiers: ``atom_noftz_f16x2``,
 ``atom_noftz_bf16``,
 ``atom_noftz_bf16x2``,
 ``atom_noftz``,
+``atom_noftz_L2_cache_hint_f16``,
 ``atom_noftz_L2_cache_hint_f16x2``,
 ``atom_noftz_L2_cache_hint_bf16``,
 ``atom_noftz_L2_cache_hint_bf16x2``,

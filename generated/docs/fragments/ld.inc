@@ -2,24 +2,25 @@
 
 .. code-block:: text
 
-   ld{.<space>}{.<cop>}{.<L1>}{.<L2>}{.L2::cache_hint}{.<prefetch_size>}{.<vec>}.<type> d, [addr]{, policy};
+   ld{.<sem>}{.<scope>}{.<space>}{.<cop>}{.<L1>}{.L2::cache_hint}{.<prefetch_size>}{.<vec>}.<type> d, [addr]{, policy};
+     sem: .volatile .relaxed .acquire
+     scope: .cta .cluster .gpu .sys
      space: .global .shared .shared::cluster .local .const .param
      cop: .ca .cg .cs .lu .cv
      L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-     L2: .L2::evict_normal .L2::evict_first .L2::evict_last
      prefetch_size: .L2::64B .L2::128B .L2::256B
-     vec: .v2 .v4 .v8
+     vec: .v2 .v4
      type: .b8 .b16 .b32 .b64 .b128
 
 Legal only if:
 
+* where ``sem=relaxed|acquire``: ``scope and space=none|global|shared|shared::cluster``
+* where ``scope``: ``sem=relaxed|acquire``
 * where ``sem=volatile``: ``space!=const|param and not L1 and not L2 and not L2::cache_hint``
 * where ``cop``: ``not sem and not L1 and not L2``
-* where ``L1 or prefetch_size``: ``space=none|global``
-* where ``L2::cache_hint or bits=256``: ``space=global``
-* where ``L2``: ``bits=256``
-* where ``vec``: ``type!=b128 and bits<=256``
-* where ``vec=v8``: ``type=b32``
+* where ``L1 or prefetch_size or L2::cache_hint``: ``space=none|global``
+* where ``vec and not wide``: ``type!=b128``
+* where ``vec=v4 and not wide``: ``type!=b64``
 
 .. code-block:: cpp
 
@@ -35,11 +36,55 @@ Legal only if:
    template <class AddrPtr, dot_space Space, class DType, int DCount, class... Hints>
    void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...);
 
+   template <class AddrPtr, dot_sem Sem, class... Hints>
+   pointee<AddrPtr> ld(sem_t<Sem>, AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, class DType, int DCount, class... Hints>
+   void ld(sem_t<Sem>, DType (&d)[DCount], AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_space Space, class... Hints>
+   pointee<AddrPtr> ld(sem_t<Sem>, space_t<Space>, AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_space Space, class DType, int DCount, class... Hints>
+   void ld(sem_t<Sem>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, class... Hints>
+   pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, class DType, int DCount, class... Hints>
+   void ld(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints>
+   pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class DType, int DCount, class... Hints>
+   void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...);
+
+   template <class AddrPtr, class... Hints>
+   pointee<AddrPtr> ld_L2_cache_hint(AddrPtr addr, uint64_t policy, Hints...);
+
+   template <class AddrPtr, class DType, int DCount, class... Hints>
+   void ld_L2_cache_hint(DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...);
+
    template <class AddrPtr, dot_space Space, class... Hints>
    pointee<AddrPtr> ld_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...);
 
    template <class AddrPtr, dot_space Space, class DType, int DCount, class... Hints>
    void ld_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, class... Hints>
+   pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, class DType, int DCount, class... Hints>
+   void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints>
+   pointee<AddrPtr> ld_L2_cache_hint(
+     sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class DType, int DCount, class... Hints>
+   void ld_L2_cache_hint(
+     sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...);
 
    template <class AddrPtr, dot_space Space>
    pointee<AddrPtr> ld_L2_256B(space_t<Space>, AddrPtr addr);
@@ -68,6 +113,10 @@ The same signatures, with other modifiers: ``ld_L1_evict_first``,
      - Need
    * - All
      - any target
+   * - ``scope``
+     - sm_70 or later with PTX 6.0
+   * - ``sem=volatile and space=local``
+     - sm_35 or later with PTX 9.1
    * - ``space=param``
      - sm_70 or later with PTX 7.7
    * - ``L1``
@@ -78,8 +127,10 @@ The same signatures, with other modifiers: ``ld_L1_evict_first``,
      - sm_80 or later with PTX 7.0
    * - ``type=b128``
      - sm_70 or later with PTX 8.3
-   * - ``bits=256``
-     - sm_100 or later with PTX 8.8
+   * - ``type=b128 and scope=sys``
+     - sm_35 or later with PTX 8.4
+   * - ``scope=cluster``
+     - sm_90 or later with PTX 7.8
    * - ``space=shared::cluster``
      - sm_90 or later with PTX 7.8
    * - ``L2::cache_hint=L2::cache_hint``
@@ -87,15 +138,15 @@ The same signatures, with other modifiers: ``ld_L1_evict_first``,
 
 .. code-block:: text
 
-   ld.<sem>{.<scope>}{.<space>}{.<L1>}{.<L2>}{.L2::cache_hint}{.<prefetch_size>}{.<vec>}.<type> d, [addr]{, policy};
+   ld{.<sem>}{.<scope>}{.global}{.<cop>}{.<L1>}{.<L2>}{.L2::cache_hint}{.<prefetch_size>}.<vec>.<type> d, [addr]{, policy};
      sem: .volatile .relaxed .acquire
      scope: .cta .cluster .gpu .sys
-     space: .global .shared .shared::cluster .local
+     cop: .ca .cg .cs .lu .cv
      L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
      L2: .L2::evict_normal .L2::evict_first .L2::evict_last
      prefetch_size: .L2::64B .L2::128B .L2::256B
-     vec: .v2 .v4 .v8
-     type: .b8 .b16 .b32 .b64 .b128
+     vec: .v4 .v8
+     type: .b64 .b32
 
 Legal only if:
 
@@ -103,41 +154,38 @@ Legal only if:
 * where ``scope``: ``sem=relaxed|acquire``
 * where ``sem=volatile``: ``space!=const|param and not L1 and not L2 and not L2::cache_hint``
 * where ``cop``: ``not sem and not L1 and not L2``
-* where ``L1 or prefetch_size``: ``space=none|global``
-* where ``L2::cache_hint or bits=256``: ``space=global``
-* where ``L2``: ``bits=256``
-* where ``vec``: ``type!=b128 and bits<=256``
-* where ``vec=v8``: ``type=b32``
+* where ``L1 or prefetch_size or L2::cache_hint``: ``space=none|global``
+* where ``vec and not wide``: ``type!=b128``
+* where ``vec=v4 and not wide``: ``type!=b64``
 
 .. code-block:: cpp
 
-   template <class AddrPtr, dot_sem Sem, class... Hints>
-   pointee<AddrPtr> ld(sem_t<Sem>, AddrPtr addr, Hints...);
+   template <class AddrPtr, class DType, int DCount, class... Hints>
+   void ld(DType (&d)[DCount], AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_space Space, class DType, int DCount, class... Hints>
+   void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...);
 
    template <class AddrPtr, dot_sem Sem, class DType, int DCount, class... Hints>
    void ld(sem_t<Sem>, DType (&d)[DCount], AddrPtr addr, Hints...);
 
-   template <class AddrPtr, dot_sem Sem, dot_space Space, class... Hints>
-   pointee<AddrPtr> ld(sem_t<Sem>, space_t<Space>, AddrPtr addr, Hints...);
-
    template <class AddrPtr, dot_sem Sem, dot_space Space, class DType, int DCount, class... Hints>
    void ld(sem_t<Sem>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...);
-
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, class... Hints>
-   pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, Hints...);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, class DType, int DCount, class... Hints>
    void ld(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr addr, Hints...);
 
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints>
-   pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...);
-
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class DType, int DCount, class... Hints>
    void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...);
 
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints>
-   pointee<AddrPtr> ld_L2_cache_hint(
-     sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...);
+   template <class AddrPtr, class DType, int DCount, class... Hints>
+   void ld_L2_cache_hint(DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...);
+
+   template <class AddrPtr, dot_space Space, class DType, int DCount, class... Hints>
+   void ld_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, class DType, int DCount, class... Hints>
+   void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class DType, int DCount, class... Hints>
    void ld_L2_cache_hint(
@@ -150,33 +198,11 @@ Legal only if:
    * - Forms
      - Need
    * - All
-     - any target
-   * - ``scope``
-     - sm_70 or later with PTX 6.0
-   * - ``sem=volatile and space=local``
-     - sm_35 or later with PTX 9.1
-   * - ``L1``
-     - sm_70 or later with PTX 7.4
-   * - ``prefetch_size``
-     - sm_75 or later with PTX 7.4
-   * - ``prefetch_size=L2::256B``
-     - sm_80 or later with PTX 7.0
-   * - ``type=b128``
-     - sm_70 or later with PTX 8.3
-   * - ``type=b128 and scope=sys``
-     - sm_35 or later with PTX 8.4
-   * - ``bits=256``
      - sm_100 or later with PTX 8.8
-   * - ``scope=cluster``
-     - sm_90 or later with PTX 7.8
-   * - ``space=shared::cluster``
-     - sm_90 or later with PTX 7.8
-   * - ``L2::cache_hint=L2::cache_hint``
-     - sm_80 or later with PTX 7.4
 
 .. code-block:: text
 
-   ld{.<sem>}{.<scope>}.global{.<cop>}{.<L1>}{.<L2>}{.L2::cache_hint}{.<prefetch_size>}.v4.b64 d, [addr]{, policy};
+   ld{.<sem>}{.<scope>}{.global}{.<cop>}{.<L1>}{.<L2>}{.L2::cache_hint}{.<prefetch_size>}.v4.b64 d, [addr]{, policy};
      sem: .volatile .relaxed .acquire
      scope: .cta .cluster .gpu .sys
      cop: .ca .cg .cs .lu .cv
@@ -190,24 +216,38 @@ Legal only if:
 * where ``scope``: ``sem=relaxed|acquire``
 * where ``sem=volatile``: ``space!=const|param and not L1 and not L2 and not L2::cache_hint``
 * where ``cop``: ``not sem and not L1 and not L2``
-* where ``L1 or prefetch_size``: ``space=none|global``
-* where ``L2::cache_hint or bits=256``: ``space=global``
-* where ``L2``: ``bits=256``
-* where ``vec``: ``type!=b128 and bits<=256``
+* where ``L1 or prefetch_size or L2::cache_hint``: ``space=none|global``
+* where ``vec and not wide``: ``type!=b128``
+* where ``vec=v4 and not wide``: ``type!=b64``
 
 .. code-block:: cpp
+
+   template <class AddrPtr, class... Hints>
+   pointee<AddrPtr> ld(AddrPtr addr, Hints...);
 
    template <class AddrPtr, dot_space Space, class... Hints>
    pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...);
 
+   template <class AddrPtr, dot_sem Sem, class... Hints>
+   pointee<AddrPtr> ld(sem_t<Sem>, AddrPtr addr, Hints...);
+
    template <class AddrPtr, dot_sem Sem, dot_space Space, class... Hints>
    pointee<AddrPtr> ld(sem_t<Sem>, space_t<Space>, AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, class... Hints>
+   pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, Hints...);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints>
    pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...);
 
+   template <class AddrPtr, class... Hints>
+   pointee<AddrPtr> ld_L2_cache_hint(AddrPtr addr, uint64_t policy, Hints...);
+
    template <class AddrPtr, dot_space Space, class... Hints>
    pointee<AddrPtr> ld_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, class... Hints>
+   pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy, Hints...);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints>
    pointee<AddrPtr> ld_L2_cache_hint(
@@ -260,9 +300,7 @@ Legal only if:
 * where ``scope``: ``sem=relaxed|acquire``
 * where ``sem=volatile``: ``space!=const|param and not L1 and not L2 and not L2::cache_hint``
 * where ``cop``: ``not sem and not L1 and not L2``
-* where ``L1 or prefetch_size``: ``space=none|global``
-* where ``L2::cache_hint or bits=256``: ``space=global``
-* where ``vec``: ``type!=b128 and bits<=256``
+* where ``L1 or prefetch_size or L2::cache_hint``: ``space=none|global``
 
 .. code-block:: cpp
 
@@ -284,8 +322,14 @@ Legal only if:
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints>
    int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...);
 
+   template <class AddrPtr, class... Hints>
+   int32_t ld_L2_cache_hint_s8(AddrPtr addr, uint64_t policy, Hints...);
+
    template <class AddrPtr, dot_space Space, class... Hints>
    int32_t ld_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, class... Hints>
+   int32_t ld_L2_cache_hint_s8(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy, Hints...);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints>
    int32_t ld_L2_cache_hint_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...);
@@ -333,8 +377,6 @@ Legal only if:
 * where ``sem=relaxed|acquire``: ``scope and space=none|global|shared|shared::cluster``
 * where ``scope``: ``sem=relaxed|acquire``
 * where ``sem=volatile``: ``space!=const|param and not L1 and not L2 and not L2::cache_hint``
-* where ``L2::cache_hint or bits=256``: ``space=global``
-* where ``vec``: ``type!=b128 and bits<=256``
 
 .. code-block:: cpp
 
@@ -366,11 +408,6 @@ Loads data that nothing writes while the kernel runs.
    ld{.global}.<type>.proxy::readonly d, [addr];
      type: .b8 .b16 .b32 .b64
 
-Legal only if:
-
-* where ``L2::cache_hint or bits=256``: ``space=global``
-* where ``vec``: ``type!=b128 and bits<=256``
-
 .. code-block:: cpp
 
    template <class AddrPtr>
@@ -398,9 +435,8 @@ Loads from a variable that has one address on the host and on every device.
 
 Legal only if:
 
-* where ``L2::cache_hint or bits=256``: ``space=global``
-* where ``vec``: ``type!=b128 and bits<=256``
-* where ``vec=v8``: ``type=b32``
+* where ``vec and not wide``: ``type!=b128``
+* where ``vec=v4 and not wide``: ``type!=b64``
 
 .. code-block:: cpp
 
@@ -424,7 +460,7 @@ Legal only if:
      - Need
    * - All
      - sm_90 or later with PTX 8.0
-   * - ``bits=256``
+   * - ``wide``
      - sm_100 or later with PTX 8.8
 
 .. list-table::

@@ -58,3 +58,22 @@ Orders accesses that reach one location through different virtual addresses.
      - Need
    * - All
      - sm_60 or later with PTX 7.5
+
+Orders ordinary accesses and those of the asynchronous proxy.
+
+.. code-block:: text
+
+   membar.proxy.async;
+
+.. code-block:: cpp
+
+   void membar_proxy_async();
+
+.. list-table::
+   :header-rows: 1
+   :widths: 40 60
+
+   * - Forms
+     - Need
+   * - All
+     - sm_90 or later with PTX 8.0

@@ -11,9 +11,7 @@
 
 Legal only if:
 
-* where ``sem``: ``scope``
-* where ``L2::cache_hint``: ``space=global``
-* where ``L2::cache_hint and scope``: ``sem``
+* where ``L2::cache_hint``: ``space=none|global``
 * where ``op=add``: ``type=u32|s32|u64|f32|f64``
 * where ``op=min|max``: ``type=u32|s32|u64|s64``
 * where ``op=inc|dec``: ``type=u32``
@@ -33,14 +31,39 @@ Legal only if:
    template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op>
    void red(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
 
+   template <class AddrPtr, dot_sem Sem, dot_op Op>
+   void red(sem_t<Sem>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op>
+   void red(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
    void red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
    void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
 
+   template <class AddrPtr, dot_op Op>
+   void red_L2_cache_hint(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+
    template <class AddrPtr, dot_space Space, dot_op Op>
    void red_L2_cache_hint(space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+
+   template <class AddrPtr, dot_scope Scope, dot_op Op>
+   void red_L2_cache_hint(scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+
+   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op>
+   void red_L2_cache_hint(
+     scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+
+   template <class AddrPtr, dot_sem Sem, dot_op Op>
+   void red_L2_cache_hint(sem_t<Sem>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+
+   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op>
+   void red_L2_cache_hint(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
+   void red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
    void red_L2_cache_hint(
@@ -71,7 +94,7 @@ Adds to a floating-point value atomically, keeping subnormals.
 
 .. code-block:: text
 
-   red{.<sem>.<scope>}{.<space>}.add.noftz{.L2::cache_hint}.<type> [addr], value{, policy};
+   red{.<sem>}{.<scope>}{.<space>}.add.noftz{.L2::cache_hint}.<type> [addr], value{, policy};
      sem: .relaxed .release
      scope: .cta .cluster .gpu .sys
      space: .global .shared .shared::cluster
@@ -79,9 +102,7 @@ Adds to a floating-point value atomically, keeping subnormals.
 
 Legal only if:
 
-* where ``sem``: ``scope``
-* where ``L2::cache_hint``: ``space=global``
-* where ``L2::cache_hint and scope``: ``sem``
+* where ``L2::cache_hint``: ``space=none|global``
 
 .. code-block:: cpp
 
@@ -90,6 +111,18 @@ Legal only if:
 
    template <class AddrPtr, dot_space Space, dot_op Op>
    void red_noftz_f16(space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_scope Scope, dot_op Op>
+   void red_noftz_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op>
+   void red_noftz_f16(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_sem Sem, dot_op Op>
+   void red_noftz_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op>
+   void red_noftz_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
    void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
@@ -103,32 +136,59 @@ Legal only if:
    template <class AddrPtr, dot_space Space, dot_op Op>
    void red_noftz(space_t<Space>, op_t<Op>, AddrPtr addr, float value);
 
+   template <class AddrPtr, dot_scope Scope, dot_op Op>
+   void red_noftz(scope_t<Scope>, op_t<Op>, AddrPtr addr, float value);
+
+   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op>
+   void red_noftz(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value);
+
+   template <class AddrPtr, dot_sem Sem, dot_op Op>
+   void red_noftz(sem_t<Sem>, op_t<Op>, AddrPtr addr, float value);
+
+   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op>
+   void red_noftz(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, float value);
+
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
    void red_noftz(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, float value);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
    void red_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value);
 
+   template <class AddrPtr, dot_op Op>
+   void red_noftz_L2_cache_hint_f16(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+
    template <class AddrPtr, dot_space Space, dot_op Op>
    void red_noftz_L2_cache_hint_f16(space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+
+   template <class AddrPtr, dot_scope Scope, dot_op Op>
+   void red_noftz_L2_cache_hint_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+
+   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op>
+   void red_noftz_L2_cache_hint_f16(
+     scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+
+   template <class AddrPtr, dot_sem Sem, dot_op Op>
+   void red_noftz_L2_cache_hint_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+
+   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op>
+   void red_noftz_L2_cache_hint_f16(
+     sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
+   void red_noftz_L2_cache_hint_f16(
+     sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
    void red_noftz_L2_cache_hint_f16(
      sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
-
-   template <class AddrPtr, dot_space Space, dot_op Op>
-   void red_noftz_L2_cache_hint(space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy);
-
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-   void red_noftz_L2_cache_hint(
-     sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy);
 
 The same signatures, with other modifiers: ``red_noftz_f16x2``,
 ``red_noftz_bf16``,
 ``red_noftz_bf16x2``,
 ``red_noftz_L2_cache_hint_f16x2``,
 ``red_noftz_L2_cache_hint_bf16``,
-``red_noftz_L2_cache_hint_bf16x2``.
+``red_noftz_L2_cache_hint_bf16x2``,
+``red_noftz_L2_cache_hint``.
 
 .. list-table::
    :header-rows: 1
@@ -157,7 +217,7 @@ Changes each element of a vector in global memory atomically.
 
 .. code-block:: text
 
-   red{.<sem>.<scope>}.global.<op>{.noftz}{.L2::cache_hint}.<vec>.<type> [addr], value{, policy};
+   red{.<sem>}{.<scope>}{.global}.<op>{.noftz}{.L2::cache_hint}.<vec>.<type> [addr], value{, policy};
      sem: .relaxed .release
      scope: .cta .cluster .gpu .sys
      op: .add .min .max
@@ -166,49 +226,96 @@ Changes each element of a vector in global memory atomically.
 
 Legal only if:
 
-* where ``sem``: ``scope``
-* where ``L2::cache_hint``: ``space=global``
-* where ``L2::cache_hint and scope``: ``sem``
+* where ``L2::cache_hint``: ``space=none|global``
 * where ``type=f32``: ``op=add``
 * where ``type!=f32``: ``noftz``
 * where ``vec=v8``: ``type=f16|bf16``
 
 .. code-block:: cpp
 
+   template <class AddrPtr, dot_op Op, int ValueCount>
+   void red(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]);
+
    template <class AddrPtr, dot_space Space, dot_op Op, int ValueCount>
    void red(space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]);
+
+   template <class AddrPtr, dot_scope Scope, dot_op Op, int ValueCount>
+   void red(scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]);
+
+   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount>
+   void red(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]);
+
+   template <class AddrPtr, dot_sem Sem, dot_op Op, int ValueCount>
+   void red(sem_t<Sem>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]);
+
+   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, int ValueCount>
+   void red(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount>
+   void red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount>
    void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]);
 
+   template <class AddrPtr, dot_op Op, int ValueCount>
+   void red_L2_cache_hint(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy);
+
    template <class AddrPtr, dot_space Space, dot_op Op, int ValueCount>
    void red_L2_cache_hint(space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy);
+
+   template <class AddrPtr, dot_scope Scope, dot_op Op, int ValueCount>
+   void red_L2_cache_hint(scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy);
+
+   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount>
+   void red_L2_cache_hint(
+     scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy);
+
+   template <class AddrPtr, dot_sem Sem, dot_op Op, int ValueCount>
+   void red_L2_cache_hint(sem_t<Sem>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy);
+
+   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, int ValueCount>
+   void red_L2_cache_hint(
+     sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount>
+   void red_L2_cache_hint(
+     sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount>
    void red_L2_cache_hint(
      sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
      uint64_t policy);
 
+   template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
+   void red_noftz_f16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]);
+
    template <class AddrPtr, dot_space Space, dot_op Op, class ValueType, int ValueCount>
    void red_noftz_f16(space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]);
+
+   template <class AddrPtr, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
+   void red_noftz_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]);
+
+   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
+   void red_noftz_f16(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]);
+
+   template <class AddrPtr, dot_sem Sem, dot_op Op, class ValueType, int ValueCount>
+   void red_noftz_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]);
+
+   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class ValueType, int ValueCount>
+   void red_noftz_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
+   void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
    void red_noftz_f16(
      sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]);
 
-   template <class AddrPtr, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-   void red_noftz_L2_cache_hint_f16(
-     space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy);
-
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-   void red_noftz_L2_cache_hint_f16(
-     sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
-     uint64_t policy);
-
 The same signatures, with other modifiers: ``red_noftz_f16x2``,
 ``red_noftz_bf16``,
 ``red_noftz_bf16x2``,
 ``red_noftz``,
+``red_noftz_L2_cache_hint_f16``,
 ``red_noftz_L2_cache_hint_f16x2``,
 ``red_noftz_L2_cache_hint_bf16``,
 ``red_noftz_L2_cache_hint_bf16x2``,

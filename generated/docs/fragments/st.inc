@@ -2,14 +2,13 @@
 
 .. code-block:: text
 
-   st{.<sem>}{.<scope>}{.<space>}{.<cop>}{.<L1>}{.<L2>}{.L2::cache_hint}{.<vec>}.<type> [addr], value{, policy};
+   st{.<sem>}{.<scope>}{.<space>}{.<cop>}{.<L1>}{.L2::cache_hint}{.<vec>}.<type> [addr], value{, policy};
      sem: .volatile .relaxed .release
      scope: .cta .cluster .gpu .sys
      space: .global .shared .shared::cluster .local
      cop: .wb .cg .cs .wt
      L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-     L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-     vec: .v2 .v4 .v8
+     vec: .v2 .v4
      type: .b8 .b16 .b32 .b64 .b128
 
 Legal only if:
@@ -18,11 +17,9 @@ Legal only if:
 * where ``scope``: ``sem=relaxed|release``
 * where ``sem=volatile``: ``not L1 and not L2 and not L2::cache_hint``
 * where ``cop``: ``not sem and not L1 and not L2``
-* where ``L1``: ``space=none|global``
-* where ``L2::cache_hint or bits=256``: ``space=global``
-* where ``L2``: ``bits=256``
-* where ``vec``: ``type!=b128 and bits<=256``
-* where ``vec=v8``: ``type=b32``
+* where ``L1 or L2::cache_hint``: ``space=none|global``
+* where ``vec and not wide``: ``type!=b128``
+* where ``vec=v4 and not wide``: ``type!=b64``
 
 .. code-block:: cpp
 
@@ -63,12 +60,25 @@ Legal only if:
      class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class ValueType, int ValueCount, class... Hints>
    void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...);
 
+   template <class AddrPtr, class... Hints>
+   void st_L2_cache_hint(AddrPtr addr, pointee<AddrPtr> value, uint64_t policy, Hints...);
+
+   template <class AddrPtr, class ValueType, int ValueCount, class... Hints>
+   void st_L2_cache_hint(AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy, Hints...);
+
    template <class AddrPtr, dot_space Space, class... Hints>
    void st_L2_cache_hint(space_t<Space>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy, Hints...);
 
    template <class AddrPtr, dot_space Space, class ValueType, int ValueCount, class... Hints>
    void st_L2_cache_hint(
      space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, class... Hints>
+   void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, class... Hints>
+   void st_L2_cache_hint(
+     sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy, Hints...);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints>
    void st_L2_cache_hint(
@@ -109,8 +119,6 @@ The same signatures, with other modifiers: ``st_L1_evict_last``,
      - sm_70 or later with PTX 8.3
    * - ``type=b128 and scope=sys``
      - sm_35 or later with PTX 8.4
-   * - ``bits=256``
-     - sm_100 or later with PTX 8.8
    * - ``scope=cluster``
      - sm_90 or later with PTX 7.8
    * - ``space=shared::cluster``
@@ -120,7 +128,75 @@ The same signatures, with other modifiers: ``st_L1_evict_last``,
 
 .. code-block:: text
 
-   st{.<sem>}{.<scope>}.global{.<cop>}{.<L1>}{.<L2>}{.L2::cache_hint}.v4.b64 [addr], value{, policy};
+   st{.<sem>}{.<scope>}{.global}{.<cop>}{.<L1>}{.<L2>}{.L2::cache_hint}.<vec>.<type> [addr], value{, policy};
+     sem: .volatile .relaxed .release
+     scope: .cta .cluster .gpu .sys
+     cop: .wb .cg .cs .wt
+     L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+     L2: .L2::evict_normal .L2::evict_first .L2::evict_last
+     vec: .v4 .v8
+     type: .b64 .b32
+
+Legal only if:
+
+* where ``sem=relaxed|release``: ``scope and space!=local``
+* where ``scope``: ``sem=relaxed|release``
+* where ``sem=volatile``: ``not L1 and not L2 and not L2::cache_hint``
+* where ``cop``: ``not sem and not L1 and not L2``
+* where ``L1 or L2::cache_hint``: ``space=none|global``
+* where ``vec and not wide``: ``type!=b128``
+* where ``vec=v4 and not wide``: ``type!=b64``
+
+.. code-block:: cpp
+
+   template <class AddrPtr, class ValueType, int ValueCount, class... Hints>
+   void st(AddrPtr addr, const ValueType (&value)[ValueCount], Hints...);
+
+   template <class AddrPtr, dot_space Space, class ValueType, int ValueCount, class... Hints>
+   void st(space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...);
+
+   template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount, class... Hints>
+   void st(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_space Space, class ValueType, int ValueCount, class... Hints>
+   void st(sem_t<Sem>, space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, class... Hints>
+   void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...);
+
+   template <
+     class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class ValueType, int ValueCount, class... Hints>
+   void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...);
+
+   template <class AddrPtr, class ValueType, int ValueCount, class... Hints>
+   void st_L2_cache_hint(AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy, Hints...);
+
+   template <class AddrPtr, dot_space Space, class ValueType, int ValueCount, class... Hints>
+   void st_L2_cache_hint(
+     space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, class... Hints>
+   void st_L2_cache_hint(
+     sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy, Hints...);
+
+   template <
+     class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class ValueType, int ValueCount, class... Hints>
+   void st_L2_cache_hint(
+     sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy,
+     Hints...);
+
+.. list-table::
+   :header-rows: 1
+   :widths: 40 60
+
+   * - Forms
+     - Need
+   * - All
+     - sm_100 or later with PTX 8.8
+
+.. code-block:: text
+
+   st{.<sem>}{.<scope>}{.global}{.<cop>}{.<L1>}{.<L2>}{.L2::cache_hint}.v4.b64 [addr], value{, policy};
      sem: .volatile .relaxed .release
      scope: .cta .cluster .gpu .sys
      cop: .wb .cg .cs .wt
@@ -133,24 +209,38 @@ Legal only if:
 * where ``scope``: ``sem=relaxed|release``
 * where ``sem=volatile``: ``not L1 and not L2 and not L2::cache_hint``
 * where ``cop``: ``not sem and not L1 and not L2``
-* where ``L1``: ``space=none|global``
-* where ``L2::cache_hint or bits=256``: ``space=global``
-* where ``L2``: ``bits=256``
-* where ``vec``: ``type!=b128 and bits<=256``
+* where ``L1 or L2::cache_hint``: ``space=none|global``
+* where ``vec and not wide``: ``type!=b128``
+* where ``vec=v4 and not wide``: ``type!=b64``
 
 .. code-block:: cpp
+
+   template <class AddrPtr, class... Hints>
+   void st(AddrPtr addr, pointee<AddrPtr> value, Hints...);
 
    template <class AddrPtr, dot_space Space, class... Hints>
    void st(space_t<Space>, AddrPtr addr, pointee<AddrPtr> value, Hints...);
 
+   template <class AddrPtr, dot_sem Sem, class... Hints>
+   void st(sem_t<Sem>, AddrPtr addr, pointee<AddrPtr> value, Hints...);
+
    template <class AddrPtr, dot_sem Sem, dot_space Space, class... Hints>
    void st(sem_t<Sem>, space_t<Space>, AddrPtr addr, pointee<AddrPtr> value, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, class... Hints>
+   void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, pointee<AddrPtr> value, Hints...);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints>
    void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, pointee<AddrPtr> value, Hints...);
 
+   template <class AddrPtr, class... Hints>
+   void st_L2_cache_hint(AddrPtr addr, pointee<AddrPtr> value, uint64_t policy, Hints...);
+
    template <class AddrPtr, dot_space Space, class... Hints>
    void st_L2_cache_hint(space_t<Space>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, class... Hints>
+   void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy, Hints...);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints>
    void st_L2_cache_hint(
@@ -162,17 +252,10 @@ Legal only if:
    template <class AddrPtr, dot_space Space>
    void st_L1_evict_first_L2_cache_hint(space_t<Space>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
 
-   template <class AddrPtr, dot_space Space>
-   void st_L1_evict_last(space_t<Space>, AddrPtr addr, pointee<AddrPtr> value);
-
-   template <class AddrPtr, dot_space Space>
-   void st_L1_evict_last_L2_cache_hint(space_t<Space>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
-
-   template <class AddrPtr, dot_space Space>
-   void st_L1_no_allocate(space_t<Space>, AddrPtr addr, pointee<AddrPtr> value);
-
-   template <class AddrPtr, dot_space Space>
-   void st_L1_no_allocate_L2_cache_hint(space_t<Space>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+The same signatures, with other modifiers: ``st_L1_evict_last``,
+``st_L1_evict_last_L2_cache_hint``,
+``st_L1_no_allocate``,
+``st_L1_no_allocate_L2_cache_hint``.
 
 .. list-table::
    :header-rows: 1
@@ -195,8 +278,6 @@ Legal only if:
 
 * where ``sem=relaxed|release``: ``scope and space!=local``
 * where ``scope``: ``sem=relaxed|release``
-* where ``L2::cache_hint or bits=256``: ``space=global``
-* where ``vec``: ``type!=b128 and bits<=256``
 
 .. code-block:: cpp
 

@@ -2000,6 +2000,1140 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 
 /// Changes a value in memory atomically, and returns what it was.
 ///
+///     atom.<sem>.<op>.<type> d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       op: .add .min .max .inc .dec .and .or .xor .exch
+///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64 .b128
+///
+/// Needs sm_70 or later with PTX 6.0.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @return What the memory held before.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>,
+    "atom takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op, op_xor_op or op_exch here");
+  static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 70), "atom needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
+  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%3%4.u32 %0, [%1], %2;", 3, Sem, Op)
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%3%4.s32 %0, [%1], %2;", 3, Sem, Op)
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    uint64_t d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.add.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.add.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.add.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.add.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    float d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.add.f32 %0, [%1], %2;"
+        : "=f"(d)
+        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.add.f32 %0, [%1], %2;"
+        : "=f"(d)
+        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.add.f32 %0, [%1], %2;"
+        : "=f"(d)
+        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.add.f32 %0, [%1], %2;"
+        : "=f"(d)
+        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    double d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.add.f64 %0, [%1], %2;"
+        : "=d"(d)
+        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.add.f64 %0, [%1], %2;"
+        : "=d"(d)
+        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.add.f64 %0, [%1], %2;"
+        : "=d"(d)
+        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.add.f64 %0, [%1], %2;"
+        : "=d"(d)
+        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    uint64_t d;
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "atom.relaxed.min.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "atom.relaxed.max.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Op == dot_op::min)
+      asm volatile(
+        "atom.acquire.min.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Op == dot_op::max)
+      asm volatile(
+        "atom.acquire.max.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "atom.release.min.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::max)
+      asm volatile(
+        "atom.release.max.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acq_rel && Op == dot_op::min)
+      asm volatile(
+        "atom.acq_rel.min.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.max.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    uint64_t d;
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "atom.relaxed.min.s64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "atom.relaxed.max.s64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Op == dot_op::min)
+      asm volatile(
+        "atom.acquire.min.s64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Op == dot_op::max)
+      asm volatile(
+        "atom.acquire.max.s64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "atom.release.min.s64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::max)
+      asm volatile(
+        "atom.release.max.s64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acq_rel && Op == dot_op::min)
+      asm volatile(
+        "atom.acq_rel.min.s64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.max.s64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%3%4.b32 %0, [%1], %2;", 3, Sem, Op)
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+    uint64_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%3%4.b64 %0, [%1], %2;", 3, Sem, Op)
+      : "=l"(d)
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Op == dot_op::exch) {
+    static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830),
+      "atom with these arguments needs sm_90 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 2> d;
+    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%3, %4};\n\t"
+        "atom.relaxed.exch.b128 d_, [%2], value_;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%3, %4};\n\t"
+        "atom.acquire.exch.b128 d_, [%2], value_;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%3, %4};\n\t"
+        "atom.release.exch.b128 d_, [%2], value_;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
+        : "memory");
+    else
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%3, %4};\n\t"
+        "atom.acq_rel.exch.b128 d_, [%2], value_;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4, 8 or 16 bytes); see `ptxgen show atom`");
+  }
+}
+
+/// Changes a value in memory atomically, and returns what it was.
+///
+///     atom.<sem>.<space>.<op>.<type> d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       space: .global .shared .shared::cluster
+///       op: .add .min .max .inc .dec .and .or .xor .exch
+///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64 .b128
+///
+/// Needs sm_70 or later with PTX 6.0.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @return What the memory held before.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
+    "atom takes space_global, space_cluster or space_shared here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>,
+    "atom takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op, op_xor_op or op_exch here");
+  static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 70), "atom needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
+  static_assert(Host || !(Space == dot_space::cluster) || (PTXGEN_SM >= 90),
+    "atom with space_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Space == dot_space::global && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%3.global%4.u32 %0, [%1], %2;", 3, Sem, Op)
+      : "=r"(d)
+      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Space == dot_space::global && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%3.global%4.s32 %0, [%1], %2;", 3, Sem, Op)
+      : "=r"(d)
+      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Space == dot_space::global && Op == dot_op::add) {
+    uint64_t d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.global.add.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.global.add.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.global.add.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.global.add.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Space == dot_space::global && Op == dot_op::add) {
+    float d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.global.add.f32 %0, [%1], %2;"
+        : "=f"(d)
+        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.global.add.f32 %0, [%1], %2;"
+        : "=f"(d)
+        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.global.add.f32 %0, [%1], %2;"
+        : "=f"(d)
+        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.global.add.f32 %0, [%1], %2;"
+        : "=f"(d)
+        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Space == dot_space::global && Op == dot_op::add) {
+    double d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.global.add.f64 %0, [%1], %2;"
+        : "=d"(d)
+        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.global.add.f64 %0, [%1], %2;"
+        : "=d"(d)
+        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.global.add.f64 %0, [%1], %2;"
+        : "=d"(d)
+        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.global.add.f64 %0, [%1], %2;"
+        : "=d"(d)
+        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Space == dot_space::global && detail::in<Op, dot_op::max, dot_op::min>) {
+    uint64_t d;
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "atom.relaxed.global.min.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "atom.relaxed.global.max.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Op == dot_op::min)
+      asm volatile(
+        "atom.acquire.global.min.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Op == dot_op::max)
+      asm volatile(
+        "atom.acquire.global.max.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "atom.release.global.min.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::max)
+      asm volatile(
+        "atom.release.global.max.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acq_rel && Op == dot_op::min)
+      asm volatile(
+        "atom.acq_rel.global.min.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.global.max.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Space == dot_space::global && detail::in<Op, dot_op::max, dot_op::min>) {
+    uint64_t d;
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "atom.relaxed.global.min.s64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "atom.relaxed.global.max.s64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Op == dot_op::min)
+      asm volatile(
+        "atom.acquire.global.min.s64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Op == dot_op::max)
+      asm volatile(
+        "atom.acquire.global.max.s64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "atom.release.global.min.s64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::max)
+      asm volatile(
+        "atom.release.global.max.s64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acq_rel && Op == dot_op::min)
+      asm volatile(
+        "atom.acq_rel.global.min.s64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.global.max.s64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%3.shared%4.u32 %0, [%1], %2;", 3, Sem, Op)
+      : "=r"(d)
+      : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%3.shared%4.s32 %0, [%1], %2;", 3, Sem, Op)
+      : "=r"(d)
+      : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
+    uint64_t d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.shared.add.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.shared.add.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.shared.add.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.shared.add.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
+    float d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.shared.add.f32 %0, [%1], %2;"
+        : "=f"(d)
+        : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.shared.add.f32 %0, [%1], %2;"
+        : "=f"(d)
+        : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.shared.add.f32 %0, [%1], %2;"
+        : "=f"(d)
+        : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.shared.add.f32 %0, [%1], %2;"
+        : "=f"(d)
+        : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
+    double d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.shared.add.f64 %0, [%1], %2;"
+        : "=d"(d)
+        : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.shared.add.f64 %0, [%1], %2;"
+        : "=d"(d)
+        : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.shared.add.f64 %0, [%1], %2;"
+        : "=d"(d)
+        : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.shared.add.f64 %0, [%1], %2;"
+        : "=d"(d)
+        : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
+    uint64_t d;
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "atom.relaxed.shared.min.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "atom.relaxed.shared.max.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Op == dot_op::min)
+      asm volatile(
+        "atom.acquire.shared.min.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Op == dot_op::max)
+      asm volatile(
+        "atom.acquire.shared.max.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "atom.release.shared.min.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::max)
+      asm volatile(
+        "atom.release.shared.max.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acq_rel && Op == dot_op::min)
+      asm volatile(
+        "atom.acq_rel.shared.min.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.shared.max.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
+    uint64_t d;
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "atom.relaxed.shared.min.s64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "atom.relaxed.shared.max.s64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Op == dot_op::min)
+      asm volatile(
+        "atom.acquire.shared.min.s64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Op == dot_op::max)
+      asm volatile(
+        "atom.acquire.shared.max.s64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "atom.release.shared.min.s64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::max)
+      asm volatile(
+        "atom.release.shared.max.s64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acq_rel && Op == dot_op::min)
+      asm volatile(
+        "atom.acq_rel.shared.min.s64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.shared.max.s64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%3.shared::cluster%4.u32 %0, [%1], %2;", 3, Sem, Op)
+      : "=r"(d)
+      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%3.shared::cluster%4.s32 %0, [%1], %2;", 3, Sem, Op)
+      : "=r"(d)
+      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
+    uint64_t d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.shared::cluster.add.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.shared::cluster.add.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.shared::cluster.add.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.shared::cluster.add.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
+    float d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.shared::cluster.add.f32 %0, [%1], %2;"
+        : "=f"(d)
+        : "r"(detail::as_cluster(addr)), "f"(detail::to<float>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.shared::cluster.add.f32 %0, [%1], %2;"
+        : "=f"(d)
+        : "r"(detail::as_cluster(addr)), "f"(detail::to<float>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.shared::cluster.add.f32 %0, [%1], %2;"
+        : "=f"(d)
+        : "r"(detail::as_cluster(addr)), "f"(detail::to<float>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.shared::cluster.add.f32 %0, [%1], %2;"
+        : "=f"(d)
+        : "r"(detail::as_cluster(addr)), "f"(detail::to<float>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
+    double d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.shared::cluster.add.f64 %0, [%1], %2;"
+        : "=d"(d)
+        : "r"(detail::as_cluster(addr)), "d"(detail::to<double>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.shared::cluster.add.f64 %0, [%1], %2;"
+        : "=d"(d)
+        : "r"(detail::as_cluster(addr)), "d"(detail::to<double>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.shared::cluster.add.f64 %0, [%1], %2;"
+        : "=d"(d)
+        : "r"(detail::as_cluster(addr)), "d"(detail::to<double>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.shared::cluster.add.f64 %0, [%1], %2;"
+        : "=d"(d)
+        : "r"(detail::as_cluster(addr)), "d"(detail::to<double>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
+    uint64_t d;
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "atom.relaxed.shared::cluster.min.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "atom.relaxed.shared::cluster.max.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Op == dot_op::min)
+      asm volatile(
+        "atom.acquire.shared::cluster.min.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Op == dot_op::max)
+      asm volatile(
+        "atom.acquire.shared::cluster.max.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "atom.release.shared::cluster.min.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::max)
+      asm volatile(
+        "atom.release.shared::cluster.max.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acq_rel && Op == dot_op::min)
+      asm volatile(
+        "atom.acq_rel.shared::cluster.min.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.shared::cluster.max.u64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
+    uint64_t d;
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "atom.relaxed.shared::cluster.min.s64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "atom.relaxed.shared::cluster.max.s64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Op == dot_op::min)
+      asm volatile(
+        "atom.acquire.shared::cluster.min.s64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Op == dot_op::max)
+      asm volatile(
+        "atom.acquire.shared::cluster.max.s64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "atom.release.shared::cluster.min.s64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::max)
+      asm volatile(
+        "atom.release.shared::cluster.max.s64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acq_rel && Op == dot_op::min)
+      asm volatile(
+        "atom.acq_rel.shared::cluster.min.s64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.shared::cluster.max.s64 %0, [%1], %2;"
+        : "=l"(d)
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::global && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%3.global%4.b32 %0, [%1], %2;", 3, Sem, Op)
+      : "=r"(d)
+      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::global && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+    uint64_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%3.global%4.b64 %0, [%1], %2;", 3, Sem, Op)
+      : "=l"(d)
+      : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::global && Op == dot_op::exch) {
+    static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830),
+      "atom with these arguments needs sm_90 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 2> d;
+    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%3, %4};\n\t"
+        "atom.relaxed.global.exch.b128 d_, [%2], value_;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%3, %4};\n\t"
+        "atom.acquire.global.exch.b128 d_, [%2], value_;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%3, %4};\n\t"
+        "atom.release.global.exch.b128 d_, [%2], value_;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
+        : "memory");
+    else
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%3, %4};\n\t"
+        "atom.acq_rel.global.exch.b128 d_, [%2], value_;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%3.shared%4.b32 %0, [%1], %2;", 3, Sem, Op)
+      : "=r"(d)
+      : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+    uint64_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%3.shared%4.b64 %0, [%1], %2;", 3, Sem, Op)
+      : "=l"(d)
+      : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::exch) {
+    static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830),
+      "atom with these arguments needs sm_90 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 2> d;
+    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%3, %4};\n\t"
+        "atom.relaxed.shared.exch.b128 d_, [%2], value_;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%3, %4};\n\t"
+        "atom.acquire.shared.exch.b128 d_, [%2], value_;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%3, %4};\n\t"
+        "atom.release.shared.exch.b128 d_, [%2], value_;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
+        : "memory");
+    else
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%3, %4};\n\t"
+        "atom.acq_rel.shared.exch.b128 d_, [%2], value_;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%3.shared::cluster%4.b32 %0, [%1], %2;", 3, Sem, Op)
+      : "=r"(d)
+      : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+    uint64_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%3.shared::cluster%4.b64 %0, [%1], %2;", 3, Sem, Op)
+      : "=l"(d)
+      : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::exch) {
+    static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830),
+      "atom with these arguments needs sm_90 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 2> d;
+    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%3, %4};\n\t"
+        "atom.relaxed.shared::cluster.exch.b128 d_, [%2], value_;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%3, %4};\n\t"
+        "atom.acquire.shared::cluster.exch.b128 d_, [%2], value_;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%3, %4};\n\t"
+        "atom.release.shared::cluster.exch.b128 d_, [%2], value_;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
+        : "memory");
+    else
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%3, %4};\n\t"
+        "atom.acq_rel.shared::cluster.exch.b128 d_, [%2], value_;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4, 8 or 16 bytes); see `ptxgen show atom`");
+  }
+}
+
+/// Changes a value in memory atomically, and returns what it was.
+///
 ///     atom.<sem>.<scope>.<op>.<type> d, [addr], value;
 ///       sem: .relaxed .acquire .release .acq_rel
 ///       scope: .cta .cluster .gpu .sys
@@ -3426,6 +4560,664 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 
 /// Stores `value` if the memory holds the bits of `expected`, and returns what it held.
 ///
+///     atom.<sem>.cas.<type> d, [addr], expected, value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       type: .b16 .b32 .b64 .b128
+///
+/// Needs sm_70 or later with PTX 6.0.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param expected What the memory must hold.
+/// @param value What replaces it.
+/// @return What the memory held before.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
+  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> expected, detail::pointee<AddrPtr> value) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.cas takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::cas, "atom.cas takes op_cas here");
+  static_assert(detail::is_writable<AddrPtr>, "atom.cas writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 70), "atom.cas needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
+  if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
+      "atom.cas with these arguments needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    uint16_t d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.cas.b16 %0, [%1], %2, %3;"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.cas.b16 %0, [%1], %2, %3;"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.cas.b16 %0, [%1], %2, %3;"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.cas.b16 %0, [%1], %2, %3;"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+    uint32_t d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.cas.b32 %0, [%1], %2, %3;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(expected)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.cas.b32 %0, [%1], %2, %3;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(expected)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.cas.b32 %0, [%1], %2, %3;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(expected)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.cas.b32 %0, [%1], %2, %3;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(expected)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+    uint64_t d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.cas.b64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(expected)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.cas.b64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(expected)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.cas.b64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(expected)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.cas.b64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(expected)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+    static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830),
+      "atom.cas with these arguments needs sm_90 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 2> d;
+    auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
+    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 expected_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 expected_, {%3, %4};\n\t"
+        "mov.b128 value_, {%5, %6};\n\t"
+        "atom.relaxed.cas.b128 d_, [%2], expected_, value_;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr)), "l"(expected_reg.r[0]), "l"(expected_reg.r[1]),
+          "l"(value_reg.r[0]), "l"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 expected_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 expected_, {%3, %4};\n\t"
+        "mov.b128 value_, {%5, %6};\n\t"
+        "atom.acquire.cas.b128 d_, [%2], expected_, value_;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr)), "l"(expected_reg.r[0]), "l"(expected_reg.r[1]),
+          "l"(value_reg.r[0]), "l"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 expected_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 expected_, {%3, %4};\n\t"
+        "mov.b128 value_, {%5, %6};\n\t"
+        "atom.release.cas.b128 d_, [%2], expected_, value_;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr)), "l"(expected_reg.r[0]), "l"(expected_reg.r[1]),
+          "l"(value_reg.r[0]), "l"(value_reg.r[1])
+        : "memory");
+    else
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 expected_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 expected_, {%3, %4};\n\t"
+        "mov.b128 value_, {%5, %6};\n\t"
+        "atom.acq_rel.cas.b128 d_, [%2], expected_, value_;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr)), "l"(expected_reg.r[0]), "l"(expected_reg.r[1]),
+          "l"(value_reg.r[0]), "l"(value_reg.r[1])
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.cas has no form with these modifiers and operand types (what addr points to is any type of 2, 4, 8 or 16 bytes); see `ptxgen show atom`");
+  }
+}
+
+/// Stores `value` if the memory holds the bits of `expected`, and returns what it held.
+///
+///     atom.<sem>.<space>.cas.<type> d, [addr], expected, value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       space: .global .shared .shared::cluster
+///       type: .b16 .b32 .b64 .b128
+///
+/// Needs sm_70 or later with PTX 6.0.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param expected What the memory must hold.
+/// @param value What replaces it.
+/// @return What the memory held before.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> expected,
+  detail::pointee<AddrPtr> value) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.cas takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
+    "atom.cas takes space_global, space_cluster or space_shared here");
+  static_assert(Op == dot_op::cas, "atom.cas takes op_cas here");
+  static_assert(detail::is_writable<AddrPtr>, "atom.cas writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 70), "atom.cas needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
+  static_assert(Host || !(Space == dot_space::cluster) || (PTXGEN_SM >= 90),
+    "atom.cas with space_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
+      "atom.cas with these arguments needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    uint16_t d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.global.cas.b16 %0, [%1], %2, %3;"
+        : "=h"(d)
+        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.global.cas.b16 %0, [%1], %2, %3;"
+        : "=h"(d)
+        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.global.cas.b16 %0, [%1], %2, %3;"
+        : "=h"(d)
+        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.global.cas.b16 %0, [%1], %2, %3;"
+        : "=h"(d)
+        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    uint32_t d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.global.cas.b32 %0, [%1], %2, %3;"
+        : "=r"(d)
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(expected)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.global.cas.b32 %0, [%1], %2, %3;"
+        : "=r"(d)
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(expected)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.global.cas.b32 %0, [%1], %2, %3;"
+        : "=r"(d)
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(expected)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.global.cas.b32 %0, [%1], %2, %3;"
+        : "=r"(d)
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(expected)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    uint64_t d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.global.cas.b64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(expected)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.global.cas.b64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(expected)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.global.cas.b64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(expected)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.global.cas.b64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(expected)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830),
+      "atom.cas with these arguments needs sm_90 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 2> d;
+    auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
+    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 expected_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 expected_, {%3, %4};\n\t"
+        "mov.b128 value_, {%5, %6};\n\t"
+        "atom.relaxed.global.cas.b128 d_, [%2], expected_, value_;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_global(addr)), "l"(expected_reg.r[0]), "l"(expected_reg.r[1]),
+          "l"(value_reg.r[0]), "l"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 expected_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 expected_, {%3, %4};\n\t"
+        "mov.b128 value_, {%5, %6};\n\t"
+        "atom.acquire.global.cas.b128 d_, [%2], expected_, value_;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_global(addr)), "l"(expected_reg.r[0]), "l"(expected_reg.r[1]),
+          "l"(value_reg.r[0]), "l"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 expected_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 expected_, {%3, %4};\n\t"
+        "mov.b128 value_, {%5, %6};\n\t"
+        "atom.release.global.cas.b128 d_, [%2], expected_, value_;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_global(addr)), "l"(expected_reg.r[0]), "l"(expected_reg.r[1]),
+          "l"(value_reg.r[0]), "l"(value_reg.r[1])
+        : "memory");
+    else
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 expected_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 expected_, {%3, %4};\n\t"
+        "mov.b128 value_, {%5, %6};\n\t"
+        "atom.acq_rel.global.cas.b128 d_, [%2], expected_, value_;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_global(addr)), "l"(expected_reg.r[0]), "l"(expected_reg.r[1]),
+          "l"(value_reg.r[0]), "l"(value_reg.r[1])
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
+      "atom.cas with these arguments needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    uint16_t d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.shared.cas.b16 %0, [%1], %2, %3;"
+        : "=h"(d)
+        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.shared.cas.b16 %0, [%1], %2, %3;"
+        : "=h"(d)
+        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.shared.cas.b16 %0, [%1], %2, %3;"
+        : "=h"(d)
+        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.shared.cas.b16 %0, [%1], %2, %3;"
+        : "=h"(d)
+        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    uint32_t d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.shared.cas.b32 %0, [%1], %2, %3;"
+        : "=r"(d)
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(expected)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.shared.cas.b32 %0, [%1], %2, %3;"
+        : "=r"(d)
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(expected)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.shared.cas.b32 %0, [%1], %2, %3;"
+        : "=r"(d)
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(expected)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.shared.cas.b32 %0, [%1], %2, %3;"
+        : "=r"(d)
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(expected)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    uint64_t d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.shared.cas.b64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(expected)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.shared.cas.b64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(expected)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.shared.cas.b64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(expected)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.shared.cas.b64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(expected)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830),
+      "atom.cas with these arguments needs sm_90 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 2> d;
+    auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
+    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 expected_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 expected_, {%3, %4};\n\t"
+        "mov.b128 value_, {%5, %6};\n\t"
+        "atom.relaxed.shared.cas.b128 d_, [%2], expected_, value_;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "r"(detail::as_shared(addr)), "l"(expected_reg.r[0]), "l"(expected_reg.r[1]),
+          "l"(value_reg.r[0]), "l"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 expected_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 expected_, {%3, %4};\n\t"
+        "mov.b128 value_, {%5, %6};\n\t"
+        "atom.acquire.shared.cas.b128 d_, [%2], expected_, value_;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "r"(detail::as_shared(addr)), "l"(expected_reg.r[0]), "l"(expected_reg.r[1]),
+          "l"(value_reg.r[0]), "l"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 expected_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 expected_, {%3, %4};\n\t"
+        "mov.b128 value_, {%5, %6};\n\t"
+        "atom.release.shared.cas.b128 d_, [%2], expected_, value_;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "r"(detail::as_shared(addr)), "l"(expected_reg.r[0]), "l"(expected_reg.r[1]),
+          "l"(value_reg.r[0]), "l"(value_reg.r[1])
+        : "memory");
+    else
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 expected_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 expected_, {%3, %4};\n\t"
+        "mov.b128 value_, {%5, %6};\n\t"
+        "atom.acq_rel.shared.cas.b128 d_, [%2], expected_, value_;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "r"(detail::as_shared(addr)), "l"(expected_reg.r[0]), "l"(expected_reg.r[1]),
+          "l"(value_reg.r[0]), "l"(value_reg.r[1])
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
+    static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
+      "atom.cas with these arguments needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+    uint16_t d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.shared::cluster.cas.b16 %0, [%1], %2, %3;"
+        : "=h"(d)
+        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.shared::cluster.cas.b16 %0, [%1], %2, %3;"
+        : "=h"(d)
+        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.shared::cluster.cas.b16 %0, [%1], %2, %3;"
+        : "=h"(d)
+        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.shared::cluster.cas.b16 %0, [%1], %2, %3;"
+        : "=h"(d)
+        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(expected)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
+    uint32_t d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.shared::cluster.cas.b32 %0, [%1], %2, %3;"
+        : "=r"(d)
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(expected)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.shared::cluster.cas.b32 %0, [%1], %2, %3;"
+        : "=r"(d)
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(expected)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.shared::cluster.cas.b32 %0, [%1], %2, %3;"
+        : "=r"(d)
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(expected)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.shared::cluster.cas.b32 %0, [%1], %2, %3;"
+        : "=r"(d)
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(expected)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
+    uint64_t d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.shared::cluster.cas.b64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(expected)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.shared::cluster.cas.b64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(expected)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.shared::cluster.cas.b64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(expected)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.shared::cluster.cas.b64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(expected)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
+    static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830),
+      "atom.cas with these arguments needs sm_90 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 2> d;
+    auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
+    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 expected_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 expected_, {%3, %4};\n\t"
+        "mov.b128 value_, {%5, %6};\n\t"
+        "atom.relaxed.shared::cluster.cas.b128 d_, [%2], expected_, value_;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "r"(detail::as_cluster(addr)), "l"(expected_reg.r[0]), "l"(expected_reg.r[1]),
+          "l"(value_reg.r[0]), "l"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 expected_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 expected_, {%3, %4};\n\t"
+        "mov.b128 value_, {%5, %6};\n\t"
+        "atom.acquire.shared::cluster.cas.b128 d_, [%2], expected_, value_;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "r"(detail::as_cluster(addr)), "l"(expected_reg.r[0]), "l"(expected_reg.r[1]),
+          "l"(value_reg.r[0]), "l"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 expected_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 expected_, {%3, %4};\n\t"
+        "mov.b128 value_, {%5, %6};\n\t"
+        "atom.release.shared::cluster.cas.b128 d_, [%2], expected_, value_;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "r"(detail::as_cluster(addr)), "l"(expected_reg.r[0]), "l"(expected_reg.r[1]),
+          "l"(value_reg.r[0]), "l"(value_reg.r[1])
+        : "memory");
+    else
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 expected_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 expected_, {%3, %4};\n\t"
+        "mov.b128 value_, {%5, %6};\n\t"
+        "atom.acq_rel.shared::cluster.cas.b128 d_, [%2], expected_, value_;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "r"(detail::as_cluster(addr)), "l"(expected_reg.r[0]), "l"(expected_reg.r[1]),
+          "l"(value_reg.r[0]), "l"(value_reg.r[1])
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.cas has no form with these modifiers and operand types (what addr points to is any type of 2, 4, 8 or 16 bytes); see `ptxgen show atom`");
+  }
+}
+
+/// Stores `value` if the memory holds the bits of `expected`, and returns what it held.
+///
 ///     atom.<sem>.<scope>.cas.<type> d, [addr], expected, value;
 ///       sem: .relaxed .acquire .release .acq_rel
 ///       scope: .cta .cluster .gpu .sys
@@ -3733,6 +5525,42 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 
 /// Changes each element of a vector in global memory atomically, and gives back what they were.
 ///
+///     atom.add.<vec>.f32 d, [addr], value;
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int DCount, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom(op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
+  static_assert(Op == dot_op::add, "atom.add.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "atom.add.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>, "atom.add.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.add.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    asm volatile(
+      "atom.add.v2.f32 {%0, %1}, [%2], {%3, %4};"
+      : "=f"(d[0]), "=f"(d[1])
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
+      : "memory");
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    asm volatile(
+      "atom.add.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.add.f32 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
 ///     atom.global.add.<vec>.f32 d, [addr], value;
 ///       vec: .v2 .v4
 ///
@@ -3768,6 +5596,362 @@ PTXGEN_DEVICE void atom(
   } else {
     static_assert(detail::never<Host>,
       "atom.global.add.f32 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<scope>.add.<vec>.f32 d, [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, int DCount, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom(
+  scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
+  static_assert(Op == dot_op::add, "atom.add.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "atom.add.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>, "atom.add.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.add.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "atom.cta.add.v2.f32 {%0, %1}, [%2], {%3, %4};"
+        : "=f"(d[0]), "=f"(d[1])
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "atom.cluster.add.v2.f32 {%0, %1}, [%2], {%3, %4};"
+        : "=f"(d[0]), "=f"(d[1])
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "atom.gpu.add.v2.f32 {%0, %1}, [%2], {%3, %4};"
+        : "=f"(d[0]), "=f"(d[1])
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+    else
+      asm volatile(
+        "atom.sys.add.v2.f32 {%0, %1}, [%2], {%3, %4};"
+        : "=f"(d[0]), "=f"(d[1])
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "atom.cta.add.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "atom.cluster.add.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "atom.gpu.add.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+    else
+      asm volatile(
+        "atom.sys.add.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.add.f32 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<scope>.global.add.<vec>.f32 d, [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, int DCount,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
+  static_assert(Space == dot_space::global, "atom.global.add.f32 takes space_global here");
+  static_assert(Op == dot_op::add, "atom.global.add.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "atom.global.add.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.global.add.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.global.add.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "atom.cta.global.add.v2.f32 {%0, %1}, [%2], {%3, %4};"
+        : "=f"(d[0]), "=f"(d[1])
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "atom.cluster.global.add.v2.f32 {%0, %1}, [%2], {%3, %4};"
+        : "=f"(d[0]), "=f"(d[1])
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "atom.gpu.global.add.v2.f32 {%0, %1}, [%2], {%3, %4};"
+        : "=f"(d[0]), "=f"(d[1])
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+    else
+      asm volatile(
+        "atom.sys.global.add.v2.f32 {%0, %1}, [%2], {%3, %4};"
+        : "=f"(d[0]), "=f"(d[1])
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "atom.cta.global.add.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "atom.cluster.global.add.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "atom.gpu.global.add.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+    else
+      asm volatile(
+        "atom.sys.global.add.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.global.add.f32 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.add.<vec>.f32 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, int DCount, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom(sem_t<Sem>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.add.f32 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "atom.add.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "atom.add.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>, "atom.add.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.add.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.add.v2.f32 {%0, %1}, [%2], {%3, %4};"
+        : "=f"(d[0]), "=f"(d[1])
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.add.v2.f32 {%0, %1}, [%2], {%3, %4};"
+        : "=f"(d[0]), "=f"(d[1])
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.add.v2.f32 {%0, %1}, [%2], {%3, %4};"
+        : "=f"(d[0]), "=f"(d[1])
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.add.v2.f32 {%0, %1}, [%2], {%3, %4};"
+        : "=f"(d[0]), "=f"(d[1])
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.add.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.add.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.add.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.add.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.add.f32 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.global.add.<vec>.f32 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, int DCount,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.global.add.f32 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Space == dot_space::global, "atom.global.add.f32 takes space_global here");
+  static_assert(Op == dot_op::add, "atom.global.add.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "atom.global.add.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.global.add.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.global.add.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.global.add.v2.f32 {%0, %1}, [%2], {%3, %4};"
+        : "=f"(d[0]), "=f"(d[1])
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.global.add.v2.f32 {%0, %1}, [%2], {%3, %4};"
+        : "=f"(d[0]), "=f"(d[1])
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.global.add.v2.f32 {%0, %1}, [%2], {%3, %4};"
+        : "=f"(d[0]), "=f"(d[1])
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.global.add.v2.f32 {%0, %1}, [%2], {%3, %4};"
+        : "=f"(d[0]), "=f"(d[1])
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.global.add.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.global.add.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.global.add.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.global.add.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.global.add.f32 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.<scope>.add.<vec>.f32 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       scope: .cta .cluster .gpu .sys
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.add.f32 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "atom.add.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "atom.add.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>, "atom.add.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.add.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    asm volatile(
+      PTXGEN_SPLICE("atom%5%6.add.v2.f32 {%0, %1}, [%2], {%3, %4};", 5, Sem, Scope)
+      : "=f"(d[0]), "=f"(d[1])
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    asm volatile(
+      PTXGEN_SPLICE("atom%9%10.add.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem, Scope)
+      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]),
+        "f"(value[2]), "f"(value[3]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.add.f32 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
   }
 }
 
@@ -3815,6 +5999,211 @@ PTXGEN_DEVICE void atom(
   } else {
     static_assert(detail::never<Host>,
       "atom.global.add.f32 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes a value in memory atomically, and returns what it was.
+///
+///     atom.<op>.L2::cache_hint.<type> d, [addr], value, policy;
+///       op: .add .min .max .inc .dec .and .or .xor .exch
+///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64 .b128
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+/// @return What the memory held before.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
+  op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>,
+    "atom.L2::cache_hint takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op, op_xor_op or op_exch here");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.L2::cache_hint writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "atom.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+    uint32_t d;
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "atom.add.L2::cache_hint.u32 %0, [%1], %2, %3;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "atom.min.L2::cache_hint.u32 %0, [%1], %2, %3;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Op == dot_op::max)
+      asm volatile(
+        "atom.max.L2::cache_hint.u32 %0, [%1], %2, %3;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Op == dot_op::inc)
+      asm volatile(
+        "atom.inc.L2::cache_hint.u32 %0, [%1], %2, %3;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.dec.L2::cache_hint.u32 %0, [%1], %2, %3;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    uint32_t d;
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "atom.add.L2::cache_hint.s32 %0, [%1], %2, %3;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "atom.min.L2::cache_hint.s32 %0, [%1], %2, %3;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.max.L2::cache_hint.s32 %0, [%1], %2, %3;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    uint64_t d;
+    asm volatile(
+      "atom.add.L2::cache_hint.u64 %0, [%1], %2, %3;"
+      : "=l"(d)
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    float d;
+    asm volatile(
+      "atom.add.L2::cache_hint.f32 %0, [%1], %2, %3;"
+      : "=f"(d)
+      : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    double d;
+    asm volatile(
+      "atom.add.L2::cache_hint.f64 %0, [%1], %2, %3;"
+      : "=d"(d)
+      : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    uint64_t d;
+    if constexpr (Op == dot_op::min)
+      asm volatile(
+        "atom.min.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.max.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    uint64_t d;
+    if constexpr (Op == dot_op::min)
+      asm volatile(
+        "atom.min.L2::cache_hint.s64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.max.L2::cache_hint.s64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+    uint32_t d;
+    if constexpr (Op == dot_op::and_op)
+      asm volatile(
+        "atom.and.L2::cache_hint.b32 %0, [%1], %2, %3;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Op == dot_op::or_op)
+      asm volatile(
+        "atom.or.L2::cache_hint.b32 %0, [%1], %2, %3;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Op == dot_op::xor_op)
+      asm volatile(
+        "atom.xor.L2::cache_hint.b32 %0, [%1], %2, %3;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.exch.L2::cache_hint.b32 %0, [%1], %2, %3;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+    uint64_t d;
+    if constexpr (Op == dot_op::and_op)
+      asm volatile(
+        "atom.and.L2::cache_hint.b64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Op == dot_op::or_op)
+      asm volatile(
+        "atom.or.L2::cache_hint.b64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Op == dot_op::xor_op)
+      asm volatile(
+        "atom.xor.L2::cache_hint.b64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.exch.L2::cache_hint.b64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Op == dot_op::exch) {
+    static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830),
+      "atom.L2::cache_hint with these arguments needs sm_90 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 2> d;
+    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    asm volatile(
+      "{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .b128 value_;\n\t"
+      "mov.b128 value_, {%3, %4};\n\t"
+      "atom.exch.L2::cache_hint.b128 d_, [%2], value_, %5;\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}"
+      : "=l"(d.r[0]), "=l"(d.r[1])
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.L2::cache_hint has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4, 8 or 16 bytes); see `ptxgen show atom`");
   }
 }
 
@@ -4026,6 +6415,1340 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
 
 /// Changes a value in memory atomically, and returns what it was.
 ///
+///     atom.<scope>.<op>.L2::cache_hint.<type> d, [addr], value, policy;
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max .inc .dec .and .or .xor .exch
+///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64 .b128
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+/// @return What the memory held before.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
+  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>,
+    "atom.L2::cache_hint takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op, op_xor_op or op_exch here");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.L2::cache_hint writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "atom.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+    "atom.L2::cache_hint with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%4%5.L2::cache_hint.u32 %0, [%1], %2, %3;", 4, Scope, Op)
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%4%5.L2::cache_hint.s32 %0, [%1], %2, %3;", 4, Scope, Op)
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    uint64_t d;
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "atom.cta.add.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "atom.cluster.add.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "atom.gpu.add.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.sys.add.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    float d;
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "atom.cta.add.L2::cache_hint.f32 %0, [%1], %2, %3;"
+        : "=f"(d)
+        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "atom.cluster.add.L2::cache_hint.f32 %0, [%1], %2, %3;"
+        : "=f"(d)
+        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "atom.gpu.add.L2::cache_hint.f32 %0, [%1], %2, %3;"
+        : "=f"(d)
+        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.sys.add.L2::cache_hint.f32 %0, [%1], %2, %3;"
+        : "=f"(d)
+        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    double d;
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "atom.cta.add.L2::cache_hint.f64 %0, [%1], %2, %3;"
+        : "=d"(d)
+        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "atom.cluster.add.L2::cache_hint.f64 %0, [%1], %2, %3;"
+        : "=d"(d)
+        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "atom.gpu.add.L2::cache_hint.f64 %0, [%1], %2, %3;"
+        : "=d"(d)
+        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.sys.add.L2::cache_hint.f64 %0, [%1], %2, %3;"
+        : "=d"(d)
+        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    uint64_t d;
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "atom.cta.min.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "atom.cta.max.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "atom.cluster.min.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::max)
+      asm volatile(
+        "atom.cluster.max.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "atom.gpu.min.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "atom.gpu.max.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "atom.sys.min.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.sys.max.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    uint64_t d;
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "atom.cta.min.L2::cache_hint.s64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "atom.cta.max.L2::cache_hint.s64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "atom.cluster.min.L2::cache_hint.s64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::max)
+      asm volatile(
+        "atom.cluster.max.L2::cache_hint.s64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "atom.gpu.min.L2::cache_hint.s64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "atom.gpu.max.L2::cache_hint.s64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "atom.sys.min.L2::cache_hint.s64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.sys.max.L2::cache_hint.s64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%4%5.L2::cache_hint.b32 %0, [%1], %2, %3;", 4, Scope, Op)
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+    uint64_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%4%5.L2::cache_hint.b64 %0, [%1], %2, %3;", 4, Scope, Op)
+      : "=l"(d)
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Op == dot_op::exch) {
+    static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830),
+      "atom.L2::cache_hint with these arguments needs sm_90 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    static_assert(Host || !(Scope == dot_scope::sys) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 840),
+      "atom.L2::cache_hint with scope_sys needs sm_80 or later with PTX 8.4 (CUDA 12.4 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 2> d;
+    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%3, %4};\n\t"
+        "atom.cta.exch.L2::cache_hint.b128 d_, [%2], value_, %5;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%3, %4};\n\t"
+        "atom.cluster.exch.L2::cache_hint.b128 d_, [%2], value_, %5;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%3, %4};\n\t"
+        "atom.gpu.exch.L2::cache_hint.b128 d_, [%2], value_, %5;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%3, %4};\n\t"
+        "atom.sys.exch.L2::cache_hint.b128 d_, [%2], value_, %5;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.L2::cache_hint has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4, 8 or 16 bytes); see `ptxgen show atom`");
+  }
+}
+
+/// Changes a value in memory atomically, and returns what it was.
+///
+///     atom.<scope>.global.<op>.L2::cache_hint.<type> d, [addr], value, policy;
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max .inc .dec .and .or .xor .exch
+///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64 .b128
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+/// @return What the memory held before.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(Space == dot_space::global, "atom.global.L2::cache_hint takes space_global here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>,
+    "atom.global.L2::cache_hint takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op, op_xor_op or op_exch here");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.global.L2::cache_hint writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "atom.global.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+    "atom.global.L2::cache_hint with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%4.global%5.L2::cache_hint.u32 %0, [%1], %2, %3;", 4, Scope, Op)
+      : "=r"(d)
+      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%4.global%5.L2::cache_hint.s32 %0, [%1], %2, %3;", 4, Scope, Op)
+      : "=r"(d)
+      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    uint64_t d;
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "atom.cta.global.add.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "atom.cluster.global.add.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "atom.gpu.global.add.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.sys.global.add.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    float d;
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "atom.cta.global.add.L2::cache_hint.f32 %0, [%1], %2, %3;"
+        : "=f"(d)
+        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "atom.cluster.global.add.L2::cache_hint.f32 %0, [%1], %2, %3;"
+        : "=f"(d)
+        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "atom.gpu.global.add.L2::cache_hint.f32 %0, [%1], %2, %3;"
+        : "=f"(d)
+        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.sys.global.add.L2::cache_hint.f32 %0, [%1], %2, %3;"
+        : "=f"(d)
+        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value)), "l"(policy)
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    double d;
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "atom.cta.global.add.L2::cache_hint.f64 %0, [%1], %2, %3;"
+        : "=d"(d)
+        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "atom.cluster.global.add.L2::cache_hint.f64 %0, [%1], %2, %3;"
+        : "=d"(d)
+        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "atom.gpu.global.add.L2::cache_hint.f64 %0, [%1], %2, %3;"
+        : "=d"(d)
+        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.sys.global.add.L2::cache_hint.f64 %0, [%1], %2, %3;"
+        : "=d"(d)
+        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value)), "l"(policy)
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    uint64_t d;
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "atom.cta.global.min.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "atom.cta.global.max.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "atom.cluster.global.min.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::max)
+      asm volatile(
+        "atom.cluster.global.max.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "atom.gpu.global.min.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "atom.gpu.global.max.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "atom.sys.global.min.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.sys.global.max.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    uint64_t d;
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "atom.cta.global.min.L2::cache_hint.s64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "atom.cta.global.max.L2::cache_hint.s64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "atom.cluster.global.min.L2::cache_hint.s64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::max)
+      asm volatile(
+        "atom.cluster.global.max.L2::cache_hint.s64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "atom.gpu.global.min.L2::cache_hint.s64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "atom.gpu.global.max.L2::cache_hint.s64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "atom.sys.global.min.L2::cache_hint.s64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.sys.global.max.L2::cache_hint.s64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%4.global%5.L2::cache_hint.b32 %0, [%1], %2, %3;", 4, Scope, Op)
+      : "=r"(d)
+      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+    uint64_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%4.global%5.L2::cache_hint.b64 %0, [%1], %2, %3;", 4, Scope, Op)
+      : "=l"(d)
+      : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Op == dot_op::exch) {
+    static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830),
+      "atom.global.L2::cache_hint with these arguments needs sm_90 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    static_assert(Host || !(Scope == dot_scope::sys) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 840),
+      "atom.global.L2::cache_hint with scope_sys needs sm_80 or later with PTX 8.4 (CUDA 12.4 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 2> d;
+    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%3, %4};\n\t"
+        "atom.cta.global.exch.L2::cache_hint.b128 d_, [%2], value_, %5;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%3, %4};\n\t"
+        "atom.cluster.global.exch.L2::cache_hint.b128 d_, [%2], value_, %5;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%3, %4};\n\t"
+        "atom.gpu.global.exch.L2::cache_hint.b128 d_, [%2], value_, %5;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%3, %4};\n\t"
+        "atom.sys.global.exch.L2::cache_hint.b128 d_, [%2], value_, %5;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.global.L2::cache_hint has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4, 8 or 16 bytes); see `ptxgen show atom`");
+  }
+}
+
+/// Changes a value in memory atomically, and returns what it was.
+///
+///     atom.<sem>.<op>.L2::cache_hint.<type> d, [addr], value, policy;
+///       sem: .relaxed .acquire .release .acq_rel
+///       op: .add .min .max .inc .dec .and .or .xor .exch
+///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64 .b128
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+/// @return What the memory held before.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
+  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.L2::cache_hint takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>,
+    "atom.L2::cache_hint takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op, op_xor_op or op_exch here");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.L2::cache_hint writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "atom.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%4%5.L2::cache_hint.u32 %0, [%1], %2, %3;", 4, Sem, Op)
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%4%5.L2::cache_hint.s32 %0, [%1], %2, %3;", 4, Sem, Op)
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    uint64_t d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.add.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.add.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.add.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.add.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    float d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.add.L2::cache_hint.f32 %0, [%1], %2, %3;"
+        : "=f"(d)
+        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.add.L2::cache_hint.f32 %0, [%1], %2, %3;"
+        : "=f"(d)
+        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.add.L2::cache_hint.f32 %0, [%1], %2, %3;"
+        : "=f"(d)
+        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.add.L2::cache_hint.f32 %0, [%1], %2, %3;"
+        : "=f"(d)
+        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    double d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.add.L2::cache_hint.f64 %0, [%1], %2, %3;"
+        : "=d"(d)
+        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.add.L2::cache_hint.f64 %0, [%1], %2, %3;"
+        : "=d"(d)
+        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.add.L2::cache_hint.f64 %0, [%1], %2, %3;"
+        : "=d"(d)
+        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.add.L2::cache_hint.f64 %0, [%1], %2, %3;"
+        : "=d"(d)
+        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    uint64_t d;
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "atom.relaxed.min.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "atom.relaxed.max.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Op == dot_op::min)
+      asm volatile(
+        "atom.acquire.min.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Op == dot_op::max)
+      asm volatile(
+        "atom.acquire.max.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "atom.release.min.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::max)
+      asm volatile(
+        "atom.release.max.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acq_rel && Op == dot_op::min)
+      asm volatile(
+        "atom.acq_rel.min.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.max.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    uint64_t d;
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "atom.relaxed.min.L2::cache_hint.s64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "atom.relaxed.max.L2::cache_hint.s64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Op == dot_op::min)
+      asm volatile(
+        "atom.acquire.min.L2::cache_hint.s64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Op == dot_op::max)
+      asm volatile(
+        "atom.acquire.max.L2::cache_hint.s64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "atom.release.min.L2::cache_hint.s64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::max)
+      asm volatile(
+        "atom.release.max.L2::cache_hint.s64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acq_rel && Op == dot_op::min)
+      asm volatile(
+        "atom.acq_rel.min.L2::cache_hint.s64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.max.L2::cache_hint.s64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%4%5.L2::cache_hint.b32 %0, [%1], %2, %3;", 4, Sem, Op)
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+    uint64_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%4%5.L2::cache_hint.b64 %0, [%1], %2, %3;", 4, Sem, Op)
+      : "=l"(d)
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Op == dot_op::exch) {
+    static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830),
+      "atom.L2::cache_hint with these arguments needs sm_90 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 2> d;
+    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%3, %4};\n\t"
+        "atom.relaxed.exch.L2::cache_hint.b128 d_, [%2], value_, %5;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%3, %4};\n\t"
+        "atom.acquire.exch.L2::cache_hint.b128 d_, [%2], value_, %5;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%3, %4};\n\t"
+        "atom.release.exch.L2::cache_hint.b128 d_, [%2], value_, %5;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%3, %4};\n\t"
+        "atom.acq_rel.exch.L2::cache_hint.b128 d_, [%2], value_, %5;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.L2::cache_hint has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4, 8 or 16 bytes); see `ptxgen show atom`");
+  }
+}
+
+/// Changes a value in memory atomically, and returns what it was.
+///
+///     atom.<sem>.global.<op>.L2::cache_hint.<type> d, [addr], value, policy;
+///       sem: .relaxed .acquire .release .acq_rel
+///       op: .add .min .max .inc .dec .and .or .xor .exch
+///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64 .b128
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+/// @return What the memory held before.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.global.L2::cache_hint takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Space == dot_space::global, "atom.global.L2::cache_hint takes space_global here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>,
+    "atom.global.L2::cache_hint takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op, op_xor_op or op_exch here");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.global.L2::cache_hint writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "atom.global.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%4.global%5.L2::cache_hint.u32 %0, [%1], %2, %3;", 4, Sem, Op)
+      : "=r"(d)
+      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%4.global%5.L2::cache_hint.s32 %0, [%1], %2, %3;", 4, Sem, Op)
+      : "=r"(d)
+      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    uint64_t d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.global.add.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.global.add.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.global.add.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.global.add.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    float d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.global.add.L2::cache_hint.f32 %0, [%1], %2, %3;"
+        : "=f"(d)
+        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.global.add.L2::cache_hint.f32 %0, [%1], %2, %3;"
+        : "=f"(d)
+        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.global.add.L2::cache_hint.f32 %0, [%1], %2, %3;"
+        : "=f"(d)
+        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.global.add.L2::cache_hint.f32 %0, [%1], %2, %3;"
+        : "=f"(d)
+        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value)), "l"(policy)
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    double d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.global.add.L2::cache_hint.f64 %0, [%1], %2, %3;"
+        : "=d"(d)
+        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.global.add.L2::cache_hint.f64 %0, [%1], %2, %3;"
+        : "=d"(d)
+        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.global.add.L2::cache_hint.f64 %0, [%1], %2, %3;"
+        : "=d"(d)
+        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.global.add.L2::cache_hint.f64 %0, [%1], %2, %3;"
+        : "=d"(d)
+        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value)), "l"(policy)
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    uint64_t d;
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "atom.relaxed.global.min.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "atom.relaxed.global.max.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Op == dot_op::min)
+      asm volatile(
+        "atom.acquire.global.min.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Op == dot_op::max)
+      asm volatile(
+        "atom.acquire.global.max.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "atom.release.global.min.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::max)
+      asm volatile(
+        "atom.release.global.max.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acq_rel && Op == dot_op::min)
+      asm volatile(
+        "atom.acq_rel.global.min.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.global.max.L2::cache_hint.u64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    uint64_t d;
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "atom.relaxed.global.min.L2::cache_hint.s64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "atom.relaxed.global.max.L2::cache_hint.s64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Op == dot_op::min)
+      asm volatile(
+        "atom.acquire.global.min.L2::cache_hint.s64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Op == dot_op::max)
+      asm volatile(
+        "atom.acquire.global.max.L2::cache_hint.s64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "atom.release.global.min.L2::cache_hint.s64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::max)
+      asm volatile(
+        "atom.release.global.max.L2::cache_hint.s64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acq_rel && Op == dot_op::min)
+      asm volatile(
+        "atom.acq_rel.global.min.L2::cache_hint.s64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.global.max.L2::cache_hint.s64 %0, [%1], %2, %3;"
+        : "=l"(d)
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%4.global%5.L2::cache_hint.b32 %0, [%1], %2, %3;", 4, Sem, Op)
+      : "=r"(d)
+      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+    uint64_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%4.global%5.L2::cache_hint.b64 %0, [%1], %2, %3;", 4, Sem, Op)
+      : "=l"(d)
+      : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Op == dot_op::exch) {
+    static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830),
+      "atom.global.L2::cache_hint with these arguments needs sm_90 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 2> d;
+    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%3, %4};\n\t"
+        "atom.relaxed.global.exch.L2::cache_hint.b128 d_, [%2], value_, %5;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%3, %4};\n\t"
+        "atom.acquire.global.exch.L2::cache_hint.b128 d_, [%2], value_, %5;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%3, %4};\n\t"
+        "atom.release.global.exch.L2::cache_hint.b128 d_, [%2], value_, %5;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%3, %4};\n\t"
+        "atom.acq_rel.global.exch.L2::cache_hint.b128 d_, [%2], value_, %5;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.global.L2::cache_hint has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4, 8 or 16 bytes); see `ptxgen show atom`");
+  }
+}
+
+/// Changes a value in memory atomically, and returns what it was.
+///
+///     atom.<sem>.<scope>.<op>.L2::cache_hint.<type> d, [addr], value, policy;
+///       sem: .relaxed .acquire .release .acq_rel
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max .inc .dec .and .or .xor .exch
+///       type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64 .b128
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+/// @return What the memory held before.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.L2::cache_hint takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>,
+    "atom.L2::cache_hint takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op, op_xor_op or op_exch here");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.L2::cache_hint writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "atom.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+    "atom.L2::cache_hint with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%4%5%6.L2::cache_hint.u32 %0, [%1], %2, %3;", 4, Sem, Scope, Op)
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%4%5%6.L2::cache_hint.s32 %0, [%1], %2, %3;", 4, Sem, Scope, Op)
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    uint64_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%4%5.add.L2::cache_hint.u64 %0, [%1], %2, %3;", 4, Sem, Scope)
+      : "=l"(d)
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    float d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%4%5.add.L2::cache_hint.f32 %0, [%1], %2, %3;", 4, Sem, Scope)
+      : "=f"(d)
+      : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    double d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%4%5.add.L2::cache_hint.f64 %0, [%1], %2, %3;", 4, Sem, Scope)
+      : "=d"(d)
+      : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    uint64_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%4%5%6.L2::cache_hint.u64 %0, [%1], %2, %3;", 4, Sem, Scope, Op)
+      : "=l"(d)
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    uint64_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%4%5%6.L2::cache_hint.s64 %0, [%1], %2, %3;", 4, Sem, Scope, Op)
+      : "=l"(d)
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%4%5%6.L2::cache_hint.b32 %0, [%1], %2, %3;", 4, Sem, Scope, Op)
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+    uint64_t d;
+    asm volatile(
+      PTXGEN_SPLICE("atom%4%5%6.L2::cache_hint.b64 %0, [%1], %2, %3;", 4, Sem, Scope, Op)
+      : "=l"(d)
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Op == dot_op::exch) {
+    static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830),
+      "atom.L2::cache_hint with these arguments needs sm_90 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    static_assert(Host || !(Scope == dot_scope::sys) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 840),
+      "atom.L2::cache_hint with scope_sys needs sm_80 or later with PTX 8.4 (CUDA 12.4 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 2> d;
+    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .b128 value_;\n\t"
+      "mov.b128 value_, {%3, %4};\n\t"
+      "atom%6%7.exch.L2::cache_hint.b128 d_, [%2], value_, %5;\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}", 6, Sem, Scope)
+      : "=l"(d.r[0]), "=l"(d.r[1])
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
+        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.L2::cache_hint has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4, 8 or 16 bytes); see `ptxgen show atom`");
+  }
+}
+
+/// Changes a value in memory atomically, and returns what it was.
+///
 ///     atom.<sem>.<scope>.global.<op>.L2::cache_hint.<type> d, [addr], value, policy;
 ///       sem: .relaxed .acquire .release .acq_rel
 ///       scope: .cta .cluster .gpu .sys
@@ -4160,6 +7883,46 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
 
 /// Changes each element of a vector in global memory atomically, and gives back what they were.
 ///
+///     atom.add.L2::cache_hint.<vec>.f32 d, [addr], value, policy;
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int DCount, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_L2_cache_hint(
+  op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  static_assert(Op == dot_op::add, "atom.add.L2::cache_hint.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "atom.add.L2::cache_hint.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.L2::cache_hint.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.add.L2::cache_hint.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    asm volatile(
+      "atom.add.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5;"
+      : "=f"(d[0]), "=f"(d[1])
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+      : "memory");
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    asm volatile(
+      "atom.add.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;"
+      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.add.L2::cache_hint.f32 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
 ///     atom.global.add.L2::cache_hint.<vec>.f32 d, [addr], value, policy;
 ///       vec: .v2 .v4
 ///
@@ -4196,6 +7959,377 @@ PTXGEN_DEVICE void atom_L2_cache_hint(
   } else {
     static_assert(detail::never<Host>,
       "atom.global.add.L2::cache_hint.f32 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<scope>.add.L2::cache_hint.<vec>.f32 d, [addr], value, policy;
+///       scope: .cta .cluster .gpu .sys
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, int DCount, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_L2_cache_hint(
+  scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  static_assert(Op == dot_op::add, "atom.add.L2::cache_hint.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "atom.add.L2::cache_hint.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.L2::cache_hint.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.add.L2::cache_hint.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "atom.cta.add.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5;"
+        : "=f"(d[0]), "=f"(d[1])
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "atom.cluster.add.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5;"
+        : "=f"(d[0]), "=f"(d[1])
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "atom.gpu.add.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5;"
+        : "=f"(d[0]), "=f"(d[1])
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.sys.add.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5;"
+        : "=f"(d[0]), "=f"(d[1])
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "atom.cta.add.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "atom.cluster.add.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "atom.gpu.add.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.sys.add.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.add.L2::cache_hint.f32 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<scope>.global.add.L2::cache_hint.<vec>.f32 d, [addr], value, policy;
+///       scope: .cta .cluster .gpu .sys
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, int DCount,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_L2_cache_hint(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount],
+  uint64_t policy) {
+  static_assert(Space == dot_space::global, "atom.global.add.L2::cache_hint.f32 takes space_global here");
+  static_assert(Op == dot_op::add, "atom.global.add.L2::cache_hint.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "atom.global.add.L2::cache_hint.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.global.add.L2::cache_hint.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.global.add.L2::cache_hint.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "atom.cta.global.add.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5;"
+        : "=f"(d[0]), "=f"(d[1])
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "atom.cluster.global.add.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5;"
+        : "=f"(d[0]), "=f"(d[1])
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "atom.gpu.global.add.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5;"
+        : "=f"(d[0]), "=f"(d[1])
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.sys.global.add.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5;"
+        : "=f"(d[0]), "=f"(d[1])
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "atom.cta.global.add.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "atom.cluster.global.add.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "atom.gpu.global.add.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.sys.global.add.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.global.add.L2::cache_hint.f32 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.add.L2::cache_hint.<vec>.f32 d, [addr], value, policy;
+///       sem: .relaxed .acquire .release .acq_rel
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, int DCount, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_L2_cache_hint(
+  sem_t<Sem>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.add.L2::cache_hint.f32 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "atom.add.L2::cache_hint.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "atom.add.L2::cache_hint.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.L2::cache_hint.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.add.L2::cache_hint.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.add.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5;"
+        : "=f"(d[0]), "=f"(d[1])
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.add.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5;"
+        : "=f"(d[0]), "=f"(d[1])
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.add.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5;"
+        : "=f"(d[0]), "=f"(d[1])
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.add.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5;"
+        : "=f"(d[0]), "=f"(d[1])
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.add.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.add.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.add.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.add.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.add.L2::cache_hint.f32 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.global.add.L2::cache_hint.<vec>.f32 d, [addr], value, policy;
+///       sem: .relaxed .acquire .release .acq_rel
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, int DCount,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_L2_cache_hint(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount],
+  uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.global.add.L2::cache_hint.f32 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Space == dot_space::global, "atom.global.add.L2::cache_hint.f32 takes space_global here");
+  static_assert(Op == dot_op::add, "atom.global.add.L2::cache_hint.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "atom.global.add.L2::cache_hint.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.global.add.L2::cache_hint.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.global.add.L2::cache_hint.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.global.add.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5;"
+        : "=f"(d[0]), "=f"(d[1])
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.global.add.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5;"
+        : "=f"(d[0]), "=f"(d[1])
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.global.add.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5;"
+        : "=f"(d[0]), "=f"(d[1])
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.global.add.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5;"
+        : "=f"(d[0]), "=f"(d[1])
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.global.add.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.global.add.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.global.add.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.global.add.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.global.add.L2::cache_hint.f32 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.<scope>.add.L2::cache_hint.<vec>.f32 d, [addr], value, policy;
+///       sem: .relaxed .acquire .release .acq_rel
+///       scope: .cta .cluster .gpu .sys
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_L2_cache_hint(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount],
+  uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.add.L2::cache_hint.f32 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "atom.add.L2::cache_hint.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "atom.add.L2::cache_hint.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.L2::cache_hint.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.add.L2::cache_hint.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    asm volatile(
+      PTXGEN_SPLICE("atom%6%7.add.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem, Scope)
+      : "=f"(d[0]), "=f"(d[1])
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    asm volatile(
+      PTXGEN_SPLICE("atom%10%11.add.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;", 10, Sem, Scope)
+      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]),
+        "f"(value[2]), "f"(value[3]), "l"(policy),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.add.L2::cache_hint.f32 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
   }
 }
 
@@ -4328,6 +8462,336 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
 
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
 ///
+///     atom.<scope>.add.noftz.f16 d, [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///
+/// Needs sm_70 or later with PTX 6.3.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @return What the memory held before.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
+  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(Op == dot_op::add, "atom.add.noftz.f16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.f16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
+    "atom.add.noftz.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+    "atom.add.noftz.f16 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  uint16_t d;
+  if constexpr (Scope == dot_scope::cta)
+    asm volatile(
+      "atom.cta.add.noftz.f16 %0, [%1], %2;"
+      : "=h"(d)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
+      : "memory");
+  else if constexpr (Scope == dot_scope::cluster)
+    asm volatile(
+      "atom.cluster.add.noftz.f16 %0, [%1], %2;"
+      : "=h"(d)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
+      : "memory");
+  else if constexpr (Scope == dot_scope::gpu)
+    asm volatile(
+      "atom.gpu.add.noftz.f16 %0, [%1], %2;"
+      : "=h"(d)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
+      : "memory");
+  else
+    asm volatile(
+      "atom.sys.add.noftz.f16 %0, [%1], %2;"
+      : "=h"(d)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
+      : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<scope>.<space>.add.noftz.f16 d, [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///       space: .global .shared .shared::cluster
+///
+/// Needs sm_70 or later with PTX 6.3.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @return What the memory held before.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
+    "atom.add.noftz.f16 takes space_global, space_cluster or space_shared here");
+  static_assert(Op == dot_op::add, "atom.add.noftz.f16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.f16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
+    "atom.add.noftz.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  if constexpr (Space == dot_space::global) {
+    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+      "atom.add.noftz.f16 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    uint16_t d;
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "atom.cta.global.add.noftz.f16 %0, [%1], %2;"
+        : "=h"(d)
+        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "atom.cluster.global.add.noftz.f16 %0, [%1], %2;"
+        : "=h"(d)
+        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "atom.gpu.global.add.noftz.f16 %0, [%1], %2;"
+        : "=h"(d)
+        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.sys.global.add.noftz.f16 %0, [%1], %2;"
+        : "=h"(d)
+        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (Space == dot_space::shared) {
+    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+      "atom.add.noftz.f16 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    uint16_t d;
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "atom.cta.shared.add.noftz.f16 %0, [%1], %2;"
+        : "=h"(d)
+        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "atom.cluster.shared.add.noftz.f16 %0, [%1], %2;"
+        : "=h"(d)
+        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "atom.gpu.shared.add.noftz.f16 %0, [%1], %2;"
+        : "=h"(d)
+        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.sys.shared.add.noftz.f16 %0, [%1], %2;"
+        : "=h"(d)
+        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (Space == dot_space::cluster) {
+    static_assert(Host || (PTXGEN_SM >= 90),
+      "atom.add.noftz.f16 with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    uint16_t d;
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "atom.cta.shared::cluster.add.noftz.f16 %0, [%1], %2;"
+        : "=h"(d)
+        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "atom.cluster.shared::cluster.add.noftz.f16 %0, [%1], %2;"
+        : "=h"(d)
+        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "atom.gpu.shared::cluster.add.noftz.f16 %0, [%1], %2;"
+        : "=h"(d)
+        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.sys.shared::cluster.add.noftz.f16 %0, [%1], %2;"
+        : "=h"(d)
+        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.add.noftz.f16 has no form with these modifiers and operand types; see `ptxgen show atom`");
+  }
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<sem>.add.noftz.f16 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///
+/// Needs sm_70 or later with PTX 6.3.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @return What the memory held before.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
+  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.add.noftz.f16 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "atom.add.noftz.f16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.f16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
+    "atom.add.noftz.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  uint16_t d;
+  if constexpr (Sem == dot_sem::relaxed)
+    asm volatile(
+      "atom.relaxed.add.noftz.f16 %0, [%1], %2;"
+      : "=h"(d)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
+      : "memory");
+  else if constexpr (Sem == dot_sem::acquire)
+    asm volatile(
+      "atom.acquire.add.noftz.f16 %0, [%1], %2;"
+      : "=h"(d)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
+      : "memory");
+  else if constexpr (Sem == dot_sem::release)
+    asm volatile(
+      "atom.release.add.noftz.f16 %0, [%1], %2;"
+      : "=h"(d)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
+      : "memory");
+  else
+    asm volatile(
+      "atom.acq_rel.add.noftz.f16 %0, [%1], %2;"
+      : "=h"(d)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
+      : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<sem>.<space>.add.noftz.f16 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       space: .global .shared .shared::cluster
+///
+/// Needs sm_70 or later with PTX 6.3.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @return What the memory held before.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.add.noftz.f16 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
+    "atom.add.noftz.f16 takes space_global, space_cluster or space_shared here");
+  static_assert(Op == dot_op::add, "atom.add.noftz.f16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.f16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
+    "atom.add.noftz.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(Host || !(Space == dot_space::cluster) || (PTXGEN_SM >= 90),
+    "atom.add.noftz.f16 with space_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (Space == dot_space::global) {
+    uint16_t d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.global.add.noftz.f16 %0, [%1], %2;"
+        : "=h"(d)
+        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.global.add.noftz.f16 %0, [%1], %2;"
+        : "=h"(d)
+        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.global.add.noftz.f16 %0, [%1], %2;"
+        : "=h"(d)
+        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.global.add.noftz.f16 %0, [%1], %2;"
+        : "=h"(d)
+        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (Space == dot_space::shared) {
+    uint16_t d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.shared.add.noftz.f16 %0, [%1], %2;"
+        : "=h"(d)
+        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.shared.add.noftz.f16 %0, [%1], %2;"
+        : "=h"(d)
+        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.shared.add.noftz.f16 %0, [%1], %2;"
+        : "=h"(d)
+        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.shared.add.noftz.f16 %0, [%1], %2;"
+        : "=h"(d)
+        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (Space == dot_space::cluster) {
+    uint16_t d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.shared::cluster.add.noftz.f16 %0, [%1], %2;"
+        : "=h"(d)
+        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.shared::cluster.add.noftz.f16 %0, [%1], %2;"
+        : "=h"(d)
+        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.shared::cluster.add.noftz.f16 %0, [%1], %2;"
+        : "=h"(d)
+        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.shared::cluster.add.noftz.f16 %0, [%1], %2;"
+        : "=h"(d)
+        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.add.noftz.f16 has no form with these modifiers and operand types; see `ptxgen show atom`");
+  }
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
 ///     atom.<sem>.<scope>.add.noftz.f16 d, [addr], value;
 ///       sem: .relaxed .acquire .release .acq_rel
 ///       scope: .cta .cluster .gpu .sys
@@ -4421,6 +8885,108 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
   } else {
     static_assert(detail::never<Host>,
       "atom.add.noftz.f16 has no form with these modifiers and operand types; see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<op>.noftz.<vec>.f16 d, [addr], value;
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_f16(op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.noftz.f16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.noftz.f16: d, what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "atom.noftz.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.noftz.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint16_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "atom.add.noftz.v2.f16 {%0, %1}, [%2], {%3, %4};"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "atom.min.noftz.v2.f16 {%0, %1}, [%2], {%3, %4};"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else
+      asm volatile(
+        "atom.max.noftz.v2.f16 {%0, %1}, [%2], {%3, %4};"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint16_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "atom.add.noftz.v4.f16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "atom.min.noftz.v4.f16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else
+      asm volatile(
+        "atom.max.noftz.v4.f16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 8 && ValueCount == 8) {
+    detail::registers<uint16_t, 8> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "atom.add.noftz.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16};"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
+          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "atom.min.noftz.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16};"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
+          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else
+      asm volatile(
+        "atom.max.noftz.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16};"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
+          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.noftz.f16 has no form with these modifiers and operand types (d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
   }
 }
 
@@ -4529,6 +9095,330 @@ PTXGEN_DEVICE void atom_noftz_f16(
   } else {
     static_assert(detail::never<Host>,
       "atom.global.noftz.f16 has no form with these modifiers and operand types (d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<scope>.<op>.noftz.<vec>.f16 d, [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class DType, int DCount,
+  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_f16(
+  scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.noftz.f16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.noftz.f16: d, what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "atom.noftz.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.noftz.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint16_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%5%6.noftz.v2.f16 {%0, %1}, [%2], {%3, %4};", 5, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint16_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%9%10.noftz.v4.f16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 8 && ValueCount == 8) {
+    detail::registers<uint16_t, 8> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%17%18.noftz.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16};", 17, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
+        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.noftz.f16 has no form with these modifiers and operand types (d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<scope>.global.<op>.noftz.<vec>.f16 d, [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class DType,
+  int DCount, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_f16(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(Space == dot_space::global, "atom.global.noftz.f16 takes space_global here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.global.noftz.f16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.global.noftz.f16: d, what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.global.noftz.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.global.noftz.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint16_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%5.global%6.noftz.v2.f16 {%0, %1}, [%2], {%3, %4};", 5, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint16_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%9.global%10.noftz.v4.f16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 8 && ValueCount == 8) {
+    detail::registers<uint16_t, 8> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%17.global%18.noftz.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, "
+      "%16};", 17, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
+        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.global.noftz.f16 has no form with these modifiers and operand types (d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.<op>.noftz.<vec>.f16 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_f16(
+  sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.noftz.f16 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.noftz.f16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.noftz.f16: d, what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "atom.noftz.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.noftz.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint16_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%5%6.noftz.v2.f16 {%0, %1}, [%2], {%3, %4};", 5, Sem, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint16_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%9%10.noftz.v4.f16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 8 && ValueCount == 8) {
+    detail::registers<uint16_t, 8> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%17%18.noftz.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16};", 17, Sem, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
+        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.noftz.f16 has no form with these modifiers and operand types (d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.global.<op>.noftz.<vec>.f16 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount,
+  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_f16(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.global.noftz.f16 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Space == dot_space::global, "atom.global.noftz.f16 takes space_global here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.global.noftz.f16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.global.noftz.f16: d, what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.global.noftz.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.global.noftz.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint16_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%5.global%6.noftz.v2.f16 {%0, %1}, [%2], {%3, %4};", 5, Sem, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint16_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%9.global%10.noftz.v4.f16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 8 && ValueCount == 8) {
+    detail::registers<uint16_t, 8> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%17.global%18.noftz.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, "
+      "%16};", 17, Sem, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
+        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.global.noftz.f16 has no form with these modifiers and operand types (d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.<scope>.<op>.noftz.<vec>.f16 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
+  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_f16(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.noftz.f16 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.noftz.f16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.noftz.f16: d, what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "atom.noftz.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.noftz.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint16_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%5%6%7.noftz.v2.f16 {%0, %1}, [%2], {%3, %4};", 5, Sem, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint16_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%9%10%11.noftz.v4.f16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 8 && ValueCount == 8) {
+    detail::registers<uint16_t, 8> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%17%18%19.noftz.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16};", 17, Sem, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
+        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.noftz.f16 has no form with these modifiers and operand types (d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
   }
 }
 
@@ -4683,6 +9573,336 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
 
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
 ///
+///     atom.<scope>.add.noftz.f16x2 d, [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///
+/// Needs sm_60 or later with PTX 6.2.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @return What the memory held before.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
+  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(Op == dot_op::add, "atom.add.noftz.f16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.f16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620),
+    "atom.add.noftz.f16x2 needs sm_60 or later with PTX 6.2" PTXGEN_BUILDING);
+  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+    "atom.add.noftz.f16x2 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  uint32_t d;
+  if constexpr (Scope == dot_scope::cta)
+    asm volatile(
+      "atom.cta.add.noftz.f16x2 %0, [%1], %2;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+      : "memory");
+  else if constexpr (Scope == dot_scope::cluster)
+    asm volatile(
+      "atom.cluster.add.noftz.f16x2 %0, [%1], %2;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+      : "memory");
+  else if constexpr (Scope == dot_scope::gpu)
+    asm volatile(
+      "atom.gpu.add.noftz.f16x2 %0, [%1], %2;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+      : "memory");
+  else
+    asm volatile(
+      "atom.sys.add.noftz.f16x2 %0, [%1], %2;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+      : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<scope>.<space>.add.noftz.f16x2 d, [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///       space: .global .shared .shared::cluster
+///
+/// Needs sm_60 or later with PTX 6.2.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @return What the memory held before.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
+    "atom.add.noftz.f16x2 takes space_global, space_cluster or space_shared here");
+  static_assert(Op == dot_op::add, "atom.add.noftz.f16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.f16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620),
+    "atom.add.noftz.f16x2 needs sm_60 or later with PTX 6.2" PTXGEN_BUILDING);
+  if constexpr (Space == dot_space::global) {
+    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+      "atom.add.noftz.f16x2 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    uint32_t d;
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "atom.cta.global.add.noftz.f16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "atom.cluster.global.add.noftz.f16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "atom.gpu.global.add.noftz.f16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.sys.global.add.noftz.f16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (Space == dot_space::shared) {
+    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+      "atom.add.noftz.f16x2 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    uint32_t d;
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "atom.cta.shared.add.noftz.f16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "atom.cluster.shared.add.noftz.f16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "atom.gpu.shared.add.noftz.f16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.sys.shared.add.noftz.f16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (Space == dot_space::cluster) {
+    static_assert(Host || (PTXGEN_SM >= 90),
+      "atom.add.noftz.f16x2 with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    uint32_t d;
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "atom.cta.shared::cluster.add.noftz.f16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "atom.cluster.shared::cluster.add.noftz.f16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "atom.gpu.shared::cluster.add.noftz.f16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.sys.shared::cluster.add.noftz.f16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.add.noftz.f16x2 has no form with these modifiers and operand types; see `ptxgen show atom`");
+  }
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<sem>.add.noftz.f16x2 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///
+/// Needs sm_70 or later with PTX 6.2.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @return What the memory held before.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
+  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.add.noftz.f16x2 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "atom.add.noftz.f16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.f16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620),
+    "atom.add.noftz.f16x2 needs sm_70 or later with PTX 6.2" PTXGEN_BUILDING);
+  uint32_t d;
+  if constexpr (Sem == dot_sem::relaxed)
+    asm volatile(
+      "atom.relaxed.add.noftz.f16x2 %0, [%1], %2;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+      : "memory");
+  else if constexpr (Sem == dot_sem::acquire)
+    asm volatile(
+      "atom.acquire.add.noftz.f16x2 %0, [%1], %2;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+      : "memory");
+  else if constexpr (Sem == dot_sem::release)
+    asm volatile(
+      "atom.release.add.noftz.f16x2 %0, [%1], %2;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+      : "memory");
+  else
+    asm volatile(
+      "atom.acq_rel.add.noftz.f16x2 %0, [%1], %2;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+      : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<sem>.<space>.add.noftz.f16x2 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       space: .global .shared .shared::cluster
+///
+/// Needs sm_70 or later with PTX 6.2.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @return What the memory held before.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.add.noftz.f16x2 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
+    "atom.add.noftz.f16x2 takes space_global, space_cluster or space_shared here");
+  static_assert(Op == dot_op::add, "atom.add.noftz.f16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.f16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620),
+    "atom.add.noftz.f16x2 needs sm_70 or later with PTX 6.2" PTXGEN_BUILDING);
+  static_assert(Host || !(Space == dot_space::cluster) || (PTXGEN_SM >= 90),
+    "atom.add.noftz.f16x2 with space_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (Space == dot_space::global) {
+    uint32_t d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.global.add.noftz.f16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.global.add.noftz.f16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.global.add.noftz.f16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.global.add.noftz.f16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (Space == dot_space::shared) {
+    uint32_t d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.shared.add.noftz.f16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.shared.add.noftz.f16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.shared.add.noftz.f16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.shared.add.noftz.f16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (Space == dot_space::cluster) {
+    uint32_t d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.shared::cluster.add.noftz.f16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.shared::cluster.add.noftz.f16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.shared::cluster.add.noftz.f16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.shared::cluster.add.noftz.f16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.add.noftz.f16x2 has no form with these modifiers and operand types; see `ptxgen show atom`");
+  }
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
 ///     atom.<sem>.<scope>.add.noftz.f16x2 d, [addr], value;
 ///       sem: .relaxed .acquire .release .acq_rel
 ///       scope: .cta .cluster .gpu .sys
@@ -4781,6 +10001,78 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
 
 /// Changes each element of a vector in global memory atomically, and gives back what they were.
 ///
+///     atom.<op>.noftz.<vec>.f16x2 d, [addr], value;
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_f16x2(
+  op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.noftz.f16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.noftz.f16x2: d, what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "atom.noftz.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.noftz.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint32_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "atom.add.noftz.v2.f16x2 {%0, %1}, [%2], {%3, %4};"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "atom.min.noftz.v2.f16x2 {%0, %1}, [%2], {%3, %4};"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else
+      asm volatile(
+        "atom.max.noftz.v2.f16x2 {%0, %1}, [%2], {%3, %4};"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint32_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "atom.add.noftz.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "atom.min.noftz.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else
+      asm volatile(
+        "atom.max.noftz.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.noftz.f16x2 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
 ///     atom.global.<op>.noftz.<vec>.f16x2 d, [addr], value;
 ///       op: .add .min .max
 ///       vec: .v2 .v4
@@ -4850,6 +10142,263 @@ PTXGEN_DEVICE void atom_noftz_f16x2(
   } else {
     static_assert(detail::never<Host>,
       "atom.global.noftz.f16x2 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<scope>.<op>.noftz.<vec>.f16x2 d, [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class DType, int DCount,
+  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_f16x2(
+  scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.noftz.f16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.noftz.f16x2: d, what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "atom.noftz.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.noftz.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint32_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%5%6.noftz.v2.f16x2 {%0, %1}, [%2], {%3, %4};", 5, Scope, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint32_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%9%10.noftz.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Scope, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.noftz.f16x2 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<scope>.global.<op>.noftz.<vec>.f16x2 d, [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class DType,
+  int DCount, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_f16x2(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(Space == dot_space::global, "atom.global.noftz.f16x2 takes space_global here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.global.noftz.f16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.global.noftz.f16x2: d, what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.global.noftz.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.global.noftz.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint32_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%5.global%6.noftz.v2.f16x2 {%0, %1}, [%2], {%3, %4};", 5, Scope, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint32_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%9.global%10.noftz.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Scope, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.global.noftz.f16x2 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.<op>.noftz.<vec>.f16x2 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_f16x2(
+  sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.noftz.f16x2 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.noftz.f16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.noftz.f16x2: d, what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "atom.noftz.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.noftz.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint32_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%5%6.noftz.v2.f16x2 {%0, %1}, [%2], {%3, %4};", 5, Sem, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint32_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%9%10.noftz.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.noftz.f16x2 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.global.<op>.noftz.<vec>.f16x2 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount,
+  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_f16x2(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.global.noftz.f16x2 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Space == dot_space::global, "atom.global.noftz.f16x2 takes space_global here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.global.noftz.f16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.global.noftz.f16x2: d, what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.global.noftz.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.global.noftz.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint32_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%5.global%6.noftz.v2.f16x2 {%0, %1}, [%2], {%3, %4};", 5, Sem, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint32_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%9.global%10.noftz.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.global.noftz.f16x2 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.<scope>.<op>.noftz.<vec>.f16x2 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
+  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_f16x2(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.noftz.f16x2 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.noftz.f16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.noftz.f16x2: d, what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "atom.noftz.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.noftz.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint32_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%5%6%7.noftz.v2.f16x2 {%0, %1}, [%2], {%3, %4};", 5, Sem, Scope, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint32_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%9%10%11.noftz.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem, Scope, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.noftz.f16x2 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
   }
 }
 
@@ -4988,6 +10537,326 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
 
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
 ///
+///     atom.<scope>.add.noftz.bf16 d, [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///
+/// Needs sm_90 or later with PTX 7.8.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @return What the memory held before.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
+  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(Op == dot_op::add, "atom.add.noftz.bf16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.bf16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "atom.add.noftz.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  uint16_t d;
+  if constexpr (Scope == dot_scope::cta)
+    asm volatile(
+      "atom.cta.add.noftz.bf16 %0, [%1], %2;"
+      : "=h"(d)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
+      : "memory");
+  else if constexpr (Scope == dot_scope::cluster)
+    asm volatile(
+      "atom.cluster.add.noftz.bf16 %0, [%1], %2;"
+      : "=h"(d)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
+      : "memory");
+  else if constexpr (Scope == dot_scope::gpu)
+    asm volatile(
+      "atom.gpu.add.noftz.bf16 %0, [%1], %2;"
+      : "=h"(d)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
+      : "memory");
+  else
+    asm volatile(
+      "atom.sys.add.noftz.bf16 %0, [%1], %2;"
+      : "=h"(d)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
+      : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<scope>.<space>.add.noftz.bf16 d, [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///       space: .global .shared .shared::cluster
+///
+/// Needs sm_90 or later with PTX 7.8.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @return What the memory held before.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
+    "atom.add.noftz.bf16 takes space_global, space_cluster or space_shared here");
+  static_assert(Op == dot_op::add, "atom.add.noftz.bf16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.bf16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "atom.add.noftz.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (Space == dot_space::global) {
+    uint16_t d;
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "atom.cta.global.add.noftz.bf16 %0, [%1], %2;"
+        : "=h"(d)
+        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "atom.cluster.global.add.noftz.bf16 %0, [%1], %2;"
+        : "=h"(d)
+        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "atom.gpu.global.add.noftz.bf16 %0, [%1], %2;"
+        : "=h"(d)
+        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.sys.global.add.noftz.bf16 %0, [%1], %2;"
+        : "=h"(d)
+        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (Space == dot_space::shared) {
+    uint16_t d;
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "atom.cta.shared.add.noftz.bf16 %0, [%1], %2;"
+        : "=h"(d)
+        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "atom.cluster.shared.add.noftz.bf16 %0, [%1], %2;"
+        : "=h"(d)
+        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "atom.gpu.shared.add.noftz.bf16 %0, [%1], %2;"
+        : "=h"(d)
+        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.sys.shared.add.noftz.bf16 %0, [%1], %2;"
+        : "=h"(d)
+        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (Space == dot_space::cluster) {
+    uint16_t d;
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "atom.cta.shared::cluster.add.noftz.bf16 %0, [%1], %2;"
+        : "=h"(d)
+        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "atom.cluster.shared::cluster.add.noftz.bf16 %0, [%1], %2;"
+        : "=h"(d)
+        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "atom.gpu.shared::cluster.add.noftz.bf16 %0, [%1], %2;"
+        : "=h"(d)
+        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.sys.shared::cluster.add.noftz.bf16 %0, [%1], %2;"
+        : "=h"(d)
+        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.add.noftz.bf16 has no form with these modifiers and operand types; see `ptxgen show atom`");
+  }
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<sem>.add.noftz.bf16 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///
+/// Needs sm_90 or later with PTX 7.8.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @return What the memory held before.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
+  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.add.noftz.bf16 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "atom.add.noftz.bf16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.bf16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "atom.add.noftz.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  uint16_t d;
+  if constexpr (Sem == dot_sem::relaxed)
+    asm volatile(
+      "atom.relaxed.add.noftz.bf16 %0, [%1], %2;"
+      : "=h"(d)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
+      : "memory");
+  else if constexpr (Sem == dot_sem::acquire)
+    asm volatile(
+      "atom.acquire.add.noftz.bf16 %0, [%1], %2;"
+      : "=h"(d)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
+      : "memory");
+  else if constexpr (Sem == dot_sem::release)
+    asm volatile(
+      "atom.release.add.noftz.bf16 %0, [%1], %2;"
+      : "=h"(d)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
+      : "memory");
+  else
+    asm volatile(
+      "atom.acq_rel.add.noftz.bf16 %0, [%1], %2;"
+      : "=h"(d)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
+      : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<sem>.<space>.add.noftz.bf16 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       space: .global .shared .shared::cluster
+///
+/// Needs sm_90 or later with PTX 7.8.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @return What the memory held before.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.add.noftz.bf16 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
+    "atom.add.noftz.bf16 takes space_global, space_cluster or space_shared here");
+  static_assert(Op == dot_op::add, "atom.add.noftz.bf16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.bf16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "atom.add.noftz.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (Space == dot_space::global) {
+    uint16_t d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.global.add.noftz.bf16 %0, [%1], %2;"
+        : "=h"(d)
+        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.global.add.noftz.bf16 %0, [%1], %2;"
+        : "=h"(d)
+        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.global.add.noftz.bf16 %0, [%1], %2;"
+        : "=h"(d)
+        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.global.add.noftz.bf16 %0, [%1], %2;"
+        : "=h"(d)
+        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (Space == dot_space::shared) {
+    uint16_t d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.shared.add.noftz.bf16 %0, [%1], %2;"
+        : "=h"(d)
+        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.shared.add.noftz.bf16 %0, [%1], %2;"
+        : "=h"(d)
+        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.shared.add.noftz.bf16 %0, [%1], %2;"
+        : "=h"(d)
+        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.shared.add.noftz.bf16 %0, [%1], %2;"
+        : "=h"(d)
+        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (Space == dot_space::cluster) {
+    uint16_t d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.shared::cluster.add.noftz.bf16 %0, [%1], %2;"
+        : "=h"(d)
+        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.shared::cluster.add.noftz.bf16 %0, [%1], %2;"
+        : "=h"(d)
+        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.shared::cluster.add.noftz.bf16 %0, [%1], %2;"
+        : "=h"(d)
+        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.shared::cluster.add.noftz.bf16 %0, [%1], %2;"
+        : "=h"(d)
+        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.add.noftz.bf16 has no form with these modifiers and operand types; see `ptxgen show atom`");
+  }
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
 ///     atom.<sem>.<scope>.add.noftz.bf16 d, [addr], value;
 ///       sem: .relaxed .acquire .release .acq_rel
 ///       scope: .cta .cluster .gpu .sys
@@ -5073,6 +10942,108 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
   } else {
     static_assert(detail::never<Host>,
       "atom.add.noftz.bf16 has no form with these modifiers and operand types; see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<op>.noftz.<vec>.bf16 d, [addr], value;
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_bf16(op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.noftz.bf16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.noftz.bf16: d, what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "atom.noftz.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.noftz.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint16_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "atom.add.noftz.v2.bf16 {%0, %1}, [%2], {%3, %4};"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "atom.min.noftz.v2.bf16 {%0, %1}, [%2], {%3, %4};"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else
+      asm volatile(
+        "atom.max.noftz.v2.bf16 {%0, %1}, [%2], {%3, %4};"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint16_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "atom.add.noftz.v4.bf16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "atom.min.noftz.v4.bf16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else
+      asm volatile(
+        "atom.max.noftz.v4.bf16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 8 && ValueCount == 8) {
+    detail::registers<uint16_t, 8> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "atom.add.noftz.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16};"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
+          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "atom.min.noftz.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16};"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
+          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else
+      asm volatile(
+        "atom.max.noftz.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16};"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
+          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.noftz.bf16 has no form with these modifiers and operand types (d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
   }
 }
 
@@ -5181,6 +11152,330 @@ PTXGEN_DEVICE void atom_noftz_bf16(
   } else {
     static_assert(detail::never<Host>,
       "atom.global.noftz.bf16 has no form with these modifiers and operand types (d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<scope>.<op>.noftz.<vec>.bf16 d, [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class DType, int DCount,
+  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_bf16(
+  scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.noftz.bf16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.noftz.bf16: d, what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "atom.noftz.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.noftz.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint16_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%5%6.noftz.v2.bf16 {%0, %1}, [%2], {%3, %4};", 5, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint16_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%9%10.noftz.v4.bf16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 8 && ValueCount == 8) {
+    detail::registers<uint16_t, 8> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%17%18.noftz.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16};", 17, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
+        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.noftz.bf16 has no form with these modifiers and operand types (d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<scope>.global.<op>.noftz.<vec>.bf16 d, [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class DType,
+  int DCount, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_bf16(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(Space == dot_space::global, "atom.global.noftz.bf16 takes space_global here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.global.noftz.bf16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.global.noftz.bf16: d, what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.global.noftz.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.global.noftz.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint16_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%5.global%6.noftz.v2.bf16 {%0, %1}, [%2], {%3, %4};", 5, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint16_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%9.global%10.noftz.v4.bf16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 8 && ValueCount == 8) {
+    detail::registers<uint16_t, 8> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%17.global%18.noftz.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, "
+      "%16};", 17, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
+        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.global.noftz.bf16 has no form with these modifiers and operand types (d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.<op>.noftz.<vec>.bf16 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_bf16(
+  sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.noftz.bf16 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.noftz.bf16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.noftz.bf16: d, what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "atom.noftz.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.noftz.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint16_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%5%6.noftz.v2.bf16 {%0, %1}, [%2], {%3, %4};", 5, Sem, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint16_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%9%10.noftz.v4.bf16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 8 && ValueCount == 8) {
+    detail::registers<uint16_t, 8> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%17%18.noftz.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16};", 17, Sem, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
+        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.noftz.bf16 has no form with these modifiers and operand types (d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.global.<op>.noftz.<vec>.bf16 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount,
+  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_bf16(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.global.noftz.bf16 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Space == dot_space::global, "atom.global.noftz.bf16 takes space_global here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.global.noftz.bf16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.global.noftz.bf16: d, what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.global.noftz.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.global.noftz.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint16_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%5.global%6.noftz.v2.bf16 {%0, %1}, [%2], {%3, %4};", 5, Sem, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint16_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%9.global%10.noftz.v4.bf16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 8 && ValueCount == 8) {
+    detail::registers<uint16_t, 8> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%17.global%18.noftz.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, "
+      "%16};", 17, Sem, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
+        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.global.noftz.bf16 has no form with these modifiers and operand types (d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.<scope>.<op>.noftz.<vec>.bf16 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
+  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_bf16(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.noftz.bf16 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.noftz.bf16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.noftz.bf16: d, what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "atom.noftz.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.noftz.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint16_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%5%6%7.noftz.v2.bf16 {%0, %1}, [%2], {%3, %4};", 5, Sem, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint16_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%9%10%11.noftz.v4.bf16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 8 && ValueCount == 8) {
+    detail::registers<uint16_t, 8> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%17%18%19.noftz.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16};", 17, Sem, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
+        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.noftz.bf16 has no form with these modifiers and operand types (d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
   }
 }
 
@@ -5333,6 +11628,326 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
 
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
 ///
+///     atom.<scope>.add.noftz.bf16x2 d, [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///
+/// Needs sm_90 or later with PTX 7.8.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @return What the memory held before.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
+  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(Op == dot_op::add, "atom.add.noftz.bf16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.bf16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "atom.add.noftz.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  uint32_t d;
+  if constexpr (Scope == dot_scope::cta)
+    asm volatile(
+      "atom.cta.add.noftz.bf16x2 %0, [%1], %2;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+      : "memory");
+  else if constexpr (Scope == dot_scope::cluster)
+    asm volatile(
+      "atom.cluster.add.noftz.bf16x2 %0, [%1], %2;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+      : "memory");
+  else if constexpr (Scope == dot_scope::gpu)
+    asm volatile(
+      "atom.gpu.add.noftz.bf16x2 %0, [%1], %2;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+      : "memory");
+  else
+    asm volatile(
+      "atom.sys.add.noftz.bf16x2 %0, [%1], %2;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+      : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<scope>.<space>.add.noftz.bf16x2 d, [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///       space: .global .shared .shared::cluster
+///
+/// Needs sm_90 or later with PTX 7.8.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @return What the memory held before.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
+    "atom.add.noftz.bf16x2 takes space_global, space_cluster or space_shared here");
+  static_assert(Op == dot_op::add, "atom.add.noftz.bf16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.bf16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "atom.add.noftz.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (Space == dot_space::global) {
+    uint32_t d;
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "atom.cta.global.add.noftz.bf16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "atom.cluster.global.add.noftz.bf16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "atom.gpu.global.add.noftz.bf16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.sys.global.add.noftz.bf16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (Space == dot_space::shared) {
+    uint32_t d;
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "atom.cta.shared.add.noftz.bf16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "atom.cluster.shared.add.noftz.bf16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "atom.gpu.shared.add.noftz.bf16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.sys.shared.add.noftz.bf16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (Space == dot_space::cluster) {
+    uint32_t d;
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "atom.cta.shared::cluster.add.noftz.bf16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "atom.cluster.shared::cluster.add.noftz.bf16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "atom.gpu.shared::cluster.add.noftz.bf16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.sys.shared::cluster.add.noftz.bf16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.add.noftz.bf16x2 has no form with these modifiers and operand types; see `ptxgen show atom`");
+  }
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<sem>.add.noftz.bf16x2 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///
+/// Needs sm_90 or later with PTX 7.8.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @return What the memory held before.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
+  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.add.noftz.bf16x2 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "atom.add.noftz.bf16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.bf16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "atom.add.noftz.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  uint32_t d;
+  if constexpr (Sem == dot_sem::relaxed)
+    asm volatile(
+      "atom.relaxed.add.noftz.bf16x2 %0, [%1], %2;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+      : "memory");
+  else if constexpr (Sem == dot_sem::acquire)
+    asm volatile(
+      "atom.acquire.add.noftz.bf16x2 %0, [%1], %2;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+      : "memory");
+  else if constexpr (Sem == dot_sem::release)
+    asm volatile(
+      "atom.release.add.noftz.bf16x2 %0, [%1], %2;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+      : "memory");
+  else
+    asm volatile(
+      "atom.acq_rel.add.noftz.bf16x2 %0, [%1], %2;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+      : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<sem>.<space>.add.noftz.bf16x2 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       space: .global .shared .shared::cluster
+///
+/// Needs sm_90 or later with PTX 7.8.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @return What the memory held before.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.add.noftz.bf16x2 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
+    "atom.add.noftz.bf16x2 takes space_global, space_cluster or space_shared here");
+  static_assert(Op == dot_op::add, "atom.add.noftz.bf16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.bf16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "atom.add.noftz.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (Space == dot_space::global) {
+    uint32_t d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.global.add.noftz.bf16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.global.add.noftz.bf16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.global.add.noftz.bf16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.global.add.noftz.bf16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (Space == dot_space::shared) {
+    uint32_t d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.shared.add.noftz.bf16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.shared.add.noftz.bf16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.shared.add.noftz.bf16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.shared.add.noftz.bf16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (Space == dot_space::cluster) {
+    uint32_t d;
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "atom.relaxed.shared::cluster.add.noftz.bf16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire)
+      asm volatile(
+        "atom.acquire.shared::cluster.add.noftz.bf16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release)
+      asm volatile(
+        "atom.release.shared::cluster.add.noftz.bf16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "atom.acq_rel.shared::cluster.add.noftz.bf16x2 %0, [%1], %2;"
+        : "=r"(d)
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.add.noftz.bf16x2 has no form with these modifiers and operand types; see `ptxgen show atom`");
+  }
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
 ///     atom.<sem>.<scope>.add.noftz.bf16x2 d, [addr], value;
 ///       sem: .relaxed .acquire .release .acq_rel
 ///       scope: .cta .cluster .gpu .sys
@@ -5423,6 +12038,78 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
 
 /// Changes each element of a vector in global memory atomically, and gives back what they were.
 ///
+///     atom.<op>.noftz.<vec>.bf16x2 d, [addr], value;
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_bf16x2(
+  op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.noftz.bf16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.noftz.bf16x2: d, what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "atom.noftz.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.noftz.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint32_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "atom.add.noftz.v2.bf16x2 {%0, %1}, [%2], {%3, %4};"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "atom.min.noftz.v2.bf16x2 {%0, %1}, [%2], {%3, %4};"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else
+      asm volatile(
+        "atom.max.noftz.v2.bf16x2 {%0, %1}, [%2], {%3, %4};"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint32_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "atom.add.noftz.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "atom.min.noftz.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else
+      asm volatile(
+        "atom.max.noftz.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.noftz.bf16x2 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
 ///     atom.global.<op>.noftz.<vec>.bf16x2 d, [addr], value;
 ///       op: .add .min .max
 ///       vec: .v2 .v4
@@ -5492,6 +12179,263 @@ PTXGEN_DEVICE void atom_noftz_bf16x2(
   } else {
     static_assert(detail::never<Host>,
       "atom.global.noftz.bf16x2 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<scope>.<op>.noftz.<vec>.bf16x2 d, [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class DType, int DCount,
+  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_bf16x2(
+  scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.noftz.bf16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.noftz.bf16x2: d, what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "atom.noftz.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.noftz.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint32_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%5%6.noftz.v2.bf16x2 {%0, %1}, [%2], {%3, %4};", 5, Scope, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint32_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%9%10.noftz.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Scope, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.noftz.bf16x2 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<scope>.global.<op>.noftz.<vec>.bf16x2 d, [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class DType,
+  int DCount, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_bf16x2(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(Space == dot_space::global, "atom.global.noftz.bf16x2 takes space_global here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.global.noftz.bf16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.global.noftz.bf16x2: d, what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.global.noftz.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.global.noftz.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint32_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%5.global%6.noftz.v2.bf16x2 {%0, %1}, [%2], {%3, %4};", 5, Scope, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint32_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%9.global%10.noftz.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Scope, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.global.noftz.bf16x2 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.<op>.noftz.<vec>.bf16x2 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_bf16x2(
+  sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.noftz.bf16x2 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.noftz.bf16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.noftz.bf16x2: d, what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "atom.noftz.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.noftz.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint32_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%5%6.noftz.v2.bf16x2 {%0, %1}, [%2], {%3, %4};", 5, Sem, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint32_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%9%10.noftz.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.noftz.bf16x2 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.global.<op>.noftz.<vec>.bf16x2 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount,
+  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_bf16x2(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.global.noftz.bf16x2 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Space == dot_space::global, "atom.global.noftz.bf16x2 takes space_global here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.global.noftz.bf16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.global.noftz.bf16x2: d, what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.global.noftz.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.global.noftz.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint32_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%5.global%6.noftz.v2.bf16x2 {%0, %1}, [%2], {%3, %4};", 5, Sem, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint32_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%9.global%10.noftz.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.global.noftz.bf16x2 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.<scope>.<op>.noftz.<vec>.bf16x2 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
+  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_bf16x2(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.noftz.bf16x2 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.noftz.bf16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.noftz.bf16x2: d, what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "atom.noftz.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.noftz.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint32_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%5%6%7.noftz.v2.bf16x2 {%0, %1}, [%2], {%3, %4};", 5, Sem, Scope, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint32_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%9%10%11.noftz.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem, Scope, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.noftz.bf16x2 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
   }
 }
 
@@ -5629,6 +12573,186 @@ PTXGEN_DEVICE float atom_noftz(space_t<Space>, op_t<Op>, AddrPtr addr, float val
 
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
 ///
+///     atom.<scope>.add.noftz.f32 d, [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @return What the memory held before.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE float atom_noftz(scope_t<Scope>, op_t<Op>, AddrPtr addr, float value) {
+  static_assert(Op == dot_op::add, "atom.add.noftz.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "atom.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  float d;
+  static_assert(Host || PTXGEN_CAN_SPLICE,
+    "atom.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  asm volatile(
+    PTXGEN_SPLICE("atom%3.add.noftz.f32 %0, [%1], %2;", 3, Scope)
+    : "=f"(d)
+    : "l"(detail::as_generic(addr)), "f"(value), PTXGEN_TEXT(Scope)
+    : "memory");
+  return d;
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<scope>.<space>.add.noftz.f32 d, [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///       space: .global .shared .shared::cluster
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @return What the memory held before.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE float atom_noftz(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
+  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
+    "atom.add.noftz.f32 takes space_global, space_cluster or space_shared here");
+  static_assert(Op == dot_op::add, "atom.add.noftz.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "atom.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  if constexpr (Space == dot_space::global) {
+    float d;
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "atom.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("atom%3.global.add.noftz.f32 %0, [%1], %2;", 3, Scope)
+      : "=f"(d)
+      : "l"(detail::as_global(addr)), "f"(value), PTXGEN_TEXT(Scope)
+      : "memory");
+    return d;
+  } else if constexpr (Space == dot_space::shared) {
+    float d;
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "atom.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("atom%3.shared.add.noftz.f32 %0, [%1], %2;", 3, Scope)
+      : "=f"(d)
+      : "r"(detail::as_shared(addr)), "f"(value), PTXGEN_TEXT(Scope)
+      : "memory");
+    return d;
+  } else if constexpr (Space == dot_space::cluster) {
+    float d;
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "atom.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("atom%3.shared::cluster.add.noftz.f32 %0, [%1], %2;", 3, Scope)
+      : "=f"(d)
+      : "r"(detail::as_cluster(addr)), "f"(value), PTXGEN_TEXT(Scope)
+      : "memory");
+    return d;
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.add.noftz.f32 has no form with these modifiers and operand types; see `ptxgen show atom`");
+  }
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<sem>.add.noftz.f32 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @return What the memory held before.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE float atom_noftz(sem_t<Sem>, op_t<Op>, AddrPtr addr, float value) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.add.noftz.f32 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "atom.add.noftz.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "atom.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  float d;
+  static_assert(Host || PTXGEN_CAN_SPLICE,
+    "atom.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  asm volatile(
+    PTXGEN_SPLICE("atom%3.add.noftz.f32 %0, [%1], %2;", 3, Sem)
+    : "=f"(d)
+    : "l"(detail::as_generic(addr)), "f"(value), PTXGEN_TEXT(Sem)
+    : "memory");
+  return d;
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<sem>.<space>.add.noftz.f32 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       space: .global .shared .shared::cluster
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @return What the memory held before.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE float atom_noftz(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.add.noftz.f32 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
+    "atom.add.noftz.f32 takes space_global, space_cluster or space_shared here");
+  static_assert(Op == dot_op::add, "atom.add.noftz.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "atom.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  if constexpr (Space == dot_space::global) {
+    float d;
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "atom.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("atom%3.global.add.noftz.f32 %0, [%1], %2;", 3, Sem)
+      : "=f"(d)
+      : "l"(detail::as_global(addr)), "f"(value), PTXGEN_TEXT(Sem)
+      : "memory");
+    return d;
+  } else if constexpr (Space == dot_space::shared) {
+    float d;
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "atom.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("atom%3.shared.add.noftz.f32 %0, [%1], %2;", 3, Sem)
+      : "=f"(d)
+      : "r"(detail::as_shared(addr)), "f"(value), PTXGEN_TEXT(Sem)
+      : "memory");
+    return d;
+  } else if constexpr (Space == dot_space::cluster) {
+    float d;
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "atom.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("atom%3.shared::cluster.add.noftz.f32 %0, [%1], %2;", 3, Sem)
+      : "=f"(d)
+      : "r"(detail::as_cluster(addr)), "f"(value), PTXGEN_TEXT(Sem)
+      : "memory");
+    return d;
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.add.noftz.f32 has no form with these modifiers and operand types; see `ptxgen show atom`");
+  }
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
 ///     atom.<sem>.<scope>.add.noftz.f32 d, [addr], value;
 ///       sem: .relaxed .acquire .release .acq_rel
 ///       scope: .cta .cluster .gpu .sys
@@ -5725,6 +12849,44 @@ PTXGEN_DEVICE float atom_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<
 
 /// Changes each element of a vector in global memory atomically, and gives back what they were.
 ///
+///     atom.add.noftz.<vec>.f32 d, [addr], value;
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int DCount, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz(op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
+  static_assert(Op == dot_op::add, "atom.add.noftz.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "atom.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    asm volatile(
+      "atom.add.noftz.v2.f32 {%0, %1}, [%2], {%3, %4};"
+      : "=f"(d[0]), "=f"(d[1])
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
+      : "memory");
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    asm volatile(
+      "atom.add.noftz.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.add.noftz.f32 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
 ///     atom.global.add.noftz.<vec>.f32 d, [addr], value;
 ///       vec: .v2 .v4
 ///
@@ -5760,6 +12922,237 @@ PTXGEN_DEVICE void atom_noftz(
   } else {
     static_assert(detail::never<Host>,
       "atom.global.add.noftz.f32 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<scope>.add.noftz.<vec>.f32 d, [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, int DCount, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz(
+  scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
+  static_assert(Op == dot_op::add, "atom.add.noftz.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "atom.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "atom.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("atom%5.add.noftz.v2.f32 {%0, %1}, [%2], {%3, %4};", 5, Scope)
+      : "=f"(d[0]), "=f"(d[1])
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), PTXGEN_TEXT(Scope)
+      : "memory");
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "atom.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("atom%9.add.noftz.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Scope)
+      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), PTXGEN_TEXT(Scope)
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.add.noftz.f32 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<scope>.global.add.noftz.<vec>.f32 d, [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, int DCount,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
+  static_assert(Space == dot_space::global, "atom.global.add.noftz.f32 takes space_global here");
+  static_assert(Op == dot_op::add, "atom.global.add.noftz.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "atom.global.add.noftz.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.global.add.noftz.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "atom.global.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "atom.global.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("atom%5.global.add.noftz.v2.f32 {%0, %1}, [%2], {%3, %4};", 5, Scope)
+      : "=f"(d[0]), "=f"(d[1])
+      : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), PTXGEN_TEXT(Scope)
+      : "memory");
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "atom.global.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("atom%9.global.add.noftz.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Scope)
+      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+      : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), PTXGEN_TEXT(Scope)
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.global.add.noftz.f32 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.add.noftz.<vec>.f32 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, int DCount, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz(
+  sem_t<Sem>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.add.noftz.f32 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "atom.add.noftz.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "atom.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "atom.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("atom%5.add.noftz.v2.f32 {%0, %1}, [%2], {%3, %4};", 5, Sem)
+      : "=f"(d[0]), "=f"(d[1])
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), PTXGEN_TEXT(Sem)
+      : "memory");
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "atom.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("atom%9.add.noftz.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem)
+      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), PTXGEN_TEXT(Sem)
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.add.noftz.f32 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.global.add.noftz.<vec>.f32 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, int DCount,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.global.add.noftz.f32 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Space == dot_space::global, "atom.global.add.noftz.f32 takes space_global here");
+  static_assert(Op == dot_op::add, "atom.global.add.noftz.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "atom.global.add.noftz.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.global.add.noftz.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "atom.global.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "atom.global.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("atom%5.global.add.noftz.v2.f32 {%0, %1}, [%2], {%3, %4};", 5, Sem)
+      : "=f"(d[0]), "=f"(d[1])
+      : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), PTXGEN_TEXT(Sem)
+      : "memory");
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "atom.global.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("atom%9.global.add.noftz.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem)
+      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+      : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), PTXGEN_TEXT(Sem)
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.global.add.noftz.f32 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.<scope>.add.noftz.<vec>.f32 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       scope: .cta .cluster .gpu .sys
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.add.noftz.f32 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "atom.add.noftz.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "atom.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "atom.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("atom%5%6.add.noftz.v2.f32 {%0, %1}, [%2], {%3, %4};", 5, Sem, Scope)
+      : "=f"(d[0]), "=f"(d[1])
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "atom.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("atom%9%10.add.noftz.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem, Scope)
+      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]),
+        "f"(value[2]), "f"(value[3]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.add.noftz.f32 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
   }
 }
 
@@ -5816,6 +13209,34 @@ PTXGEN_DEVICE void atom_noftz(
 
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
 ///
+///     atom.add.noftz.L2::cache_hint.f16 d, [addr], value, policy;
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+/// @return What the memory held before.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
+  op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(Op == dot_op::add, "atom.add.noftz.L2::cache_hint.f16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.L2::cache_hint.f16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.L2::cache_hint.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "atom.add.noftz.L2::cache_hint.f16 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  uint16_t d;
+  asm volatile(
+    "atom.add.noftz.L2::cache_hint.f16 %0, [%1], %2, %3;"
+    : "=h"(d)
+    : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+    : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
 ///     atom.global.add.noftz.L2::cache_hint.f16 d, [addr], value, policy;
 ///
 /// Needs sm_80 or later with PTX 7.4.
@@ -5840,6 +13261,250 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
     "atom.global.add.noftz.L2::cache_hint.f16 %0, [%1], %2, %3;"
     : "=h"(d)
     : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+    : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<scope>.add.noftz.L2::cache_hint.f16 d, [addr], value, policy;
+///       scope: .cta .cluster .gpu .sys
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+/// @return What the memory held before.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
+  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(Op == dot_op::add, "atom.add.noftz.L2::cache_hint.f16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.L2::cache_hint.f16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.L2::cache_hint.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "atom.add.noftz.L2::cache_hint.f16 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+    "atom.add.noftz.L2::cache_hint.f16 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  uint16_t d;
+  if constexpr (Scope == dot_scope::cta)
+    asm volatile(
+      "atom.cta.add.noftz.L2::cache_hint.f16 %0, [%1], %2, %3;"
+      : "=h"(d)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Scope == dot_scope::cluster)
+    asm volatile(
+      "atom.cluster.add.noftz.L2::cache_hint.f16 %0, [%1], %2, %3;"
+      : "=h"(d)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Scope == dot_scope::gpu)
+    asm volatile(
+      "atom.gpu.add.noftz.L2::cache_hint.f16 %0, [%1], %2, %3;"
+      : "=h"(d)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else
+    asm volatile(
+      "atom.sys.add.noftz.L2::cache_hint.f16 %0, [%1], %2, %3;"
+      : "=h"(d)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<scope>.global.add.noftz.L2::cache_hint.f16 d, [addr], value, policy;
+///       scope: .cta .cluster .gpu .sys
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+/// @return What the memory held before.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(Space == dot_space::global,
+    "atom.global.add.noftz.L2::cache_hint.f16 takes space_global here");
+  static_assert(Op == dot_op::add, "atom.global.add.noftz.L2::cache_hint.f16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "atom.global.add.noftz.L2::cache_hint.f16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.global.add.noftz.L2::cache_hint.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "atom.global.add.noftz.L2::cache_hint.f16 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+    "atom.global.add.noftz.L2::cache_hint.f16 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  uint16_t d;
+  if constexpr (Scope == dot_scope::cta)
+    asm volatile(
+      "atom.cta.global.add.noftz.L2::cache_hint.f16 %0, [%1], %2, %3;"
+      : "=h"(d)
+      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Scope == dot_scope::cluster)
+    asm volatile(
+      "atom.cluster.global.add.noftz.L2::cache_hint.f16 %0, [%1], %2, %3;"
+      : "=h"(d)
+      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Scope == dot_scope::gpu)
+    asm volatile(
+      "atom.gpu.global.add.noftz.L2::cache_hint.f16 %0, [%1], %2, %3;"
+      : "=h"(d)
+      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else
+    asm volatile(
+      "atom.sys.global.add.noftz.L2::cache_hint.f16 %0, [%1], %2, %3;"
+      : "=h"(d)
+      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<sem>.add.noftz.L2::cache_hint.f16 d, [addr], value, policy;
+///       sem: .relaxed .acquire .release .acq_rel
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+/// @return What the memory held before.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
+  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.add.noftz.L2::cache_hint.f16 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "atom.add.noftz.L2::cache_hint.f16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.L2::cache_hint.f16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.L2::cache_hint.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "atom.add.noftz.L2::cache_hint.f16 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  uint16_t d;
+  if constexpr (Sem == dot_sem::relaxed)
+    asm volatile(
+      "atom.relaxed.add.noftz.L2::cache_hint.f16 %0, [%1], %2, %3;"
+      : "=h"(d)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::acquire)
+    asm volatile(
+      "atom.acquire.add.noftz.L2::cache_hint.f16 %0, [%1], %2, %3;"
+      : "=h"(d)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::release)
+    asm volatile(
+      "atom.release.add.noftz.L2::cache_hint.f16 %0, [%1], %2, %3;"
+      : "=h"(d)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else
+    asm volatile(
+      "atom.acq_rel.add.noftz.L2::cache_hint.f16 %0, [%1], %2, %3;"
+      : "=h"(d)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<sem>.global.add.noftz.L2::cache_hint.f16 d, [addr], value, policy;
+///       sem: .relaxed .acquire .release .acq_rel
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+/// @return What the memory held before.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.global.add.noftz.L2::cache_hint.f16 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Space == dot_space::global,
+    "atom.global.add.noftz.L2::cache_hint.f16 takes space_global here");
+  static_assert(Op == dot_op::add, "atom.global.add.noftz.L2::cache_hint.f16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "atom.global.add.noftz.L2::cache_hint.f16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.global.add.noftz.L2::cache_hint.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "atom.global.add.noftz.L2::cache_hint.f16 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  uint16_t d;
+  if constexpr (Sem == dot_sem::relaxed)
+    asm volatile(
+      "atom.relaxed.global.add.noftz.L2::cache_hint.f16 %0, [%1], %2, %3;"
+      : "=h"(d)
+      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::acquire)
+    asm volatile(
+      "atom.acquire.global.add.noftz.L2::cache_hint.f16 %0, [%1], %2, %3;"
+      : "=h"(d)
+      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::release)
+    asm volatile(
+      "atom.release.global.add.noftz.L2::cache_hint.f16 %0, [%1], %2, %3;"
+      : "=h"(d)
+      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else
+    asm volatile(
+      "atom.acq_rel.global.add.noftz.L2::cache_hint.f16 %0, [%1], %2, %3;"
+      : "=h"(d)
+      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<sem>.<scope>.add.noftz.L2::cache_hint.f16 d, [addr], value, policy;
+///       sem: .relaxed .acquire .release .acq_rel
+///       scope: .cta .cluster .gpu .sys
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+/// @return What the memory held before.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.add.noftz.L2::cache_hint.f16 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "atom.add.noftz.L2::cache_hint.f16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.L2::cache_hint.f16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.L2::cache_hint.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "atom.add.noftz.L2::cache_hint.f16 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+    "atom.add.noftz.L2::cache_hint.f16 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  uint16_t d;
+  asm volatile(
+    PTXGEN_SPLICE("atom%4%5.add.noftz.L2::cache_hint.f16 %0, [%1], %2, %3;", 4, Sem, Scope)
+    : "=h"(d)
+    : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
@@ -5881,6 +13546,120 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
     : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<op>.noftz.L2::cache_hint.<vec>.f16 d, [addr], value, policy;
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
+  op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.noftz.L2::cache_hint.f16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.noftz.L2::cache_hint.f16: d, what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.noftz.L2::cache_hint.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.noftz.L2::cache_hint.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint16_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "atom.add.noftz.L2::cache_hint.v2.f16 {%0, %1}, [%2], {%3, %4}, %5;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "atom.min.noftz.L2::cache_hint.v2.f16 {%0, %1}, [%2], {%3, %4}, %5;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.max.noftz.L2::cache_hint.v2.f16 {%0, %1}, [%2], {%3, %4}, %5;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint16_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "atom.add.noftz.L2::cache_hint.v4.f16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "atom.min.noftz.L2::cache_hint.v4.f16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.max.noftz.L2::cache_hint.v4.f16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 8 && ValueCount == 8) {
+    detail::registers<uint16_t, 8> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "atom.add.noftz.L2::cache_hint.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, "
+        "%15, %16}, %17;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
+          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "atom.min.noftz.L2::cache_hint.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, "
+        "%15, %16}, %17;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
+          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.max.noftz.L2::cache_hint.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, "
+        "%15, %16}, %17;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
+          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.noftz.L2::cache_hint.f16 has no form with these modifiers and operand types (d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
+  }
 }
 
 /// Changes each element of a vector in global memory atomically, and gives back what they were.
@@ -6000,6 +13779,349 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
 
 /// Changes each element of a vector in global memory atomically, and gives back what they were.
 ///
+///     atom.<scope>.<op>.noftz.L2::cache_hint.<vec>.f16 d, [addr], value, policy;
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class DType, int DCount,
+  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
+  scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.noftz.L2::cache_hint.f16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.noftz.L2::cache_hint.f16: d, what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.noftz.L2::cache_hint.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.noftz.L2::cache_hint.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint16_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%6%7.noftz.L2::cache_hint.v2.f16 {%0, %1}, [%2], {%3, %4}, %5;", 6, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint16_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%10%11.noftz.L2::cache_hint.v4.f16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;", 10, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 8 && ValueCount == 8) {
+    detail::registers<uint16_t, 8> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%18%19.noftz.L2::cache_hint.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14,"
+      " %15, %16}, %17;", 18, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
+        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+        "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.noftz.L2::cache_hint.f16 has no form with these modifiers and operand types (d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<scope>.global.<op>.noftz.L2::cache_hint.<vec>.f16 d, [addr], value, policy;
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class DType,
+  int DCount, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
+  uint64_t policy) {
+  static_assert(Space == dot_space::global, "atom.global.noftz.L2::cache_hint.f16 takes space_global here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.global.noftz.L2::cache_hint.f16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.global.noftz.L2::cache_hint.f16: d, what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.global.noftz.L2::cache_hint.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.global.noftz.L2::cache_hint.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint16_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%6.global%7.noftz.L2::cache_hint.v2.f16 {%0, %1}, [%2], {%3, %4}, %5;", 6, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint16_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%10.global%11.noftz.L2::cache_hint.v4.f16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;", 10, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 8 && ValueCount == 8) {
+    detail::registers<uint16_t, 8> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%18.global%19.noftz.L2::cache_hint.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, "
+      "%13, %14, %15, %16}, %17;", 18, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
+        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+        "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.global.noftz.L2::cache_hint.f16 has no form with these modifiers and operand types (d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.<op>.noftz.L2::cache_hint.<vec>.f16 d, [addr], value, policy;
+///       sem: .relaxed .acquire .release .acq_rel
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
+  sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.noftz.L2::cache_hint.f16 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.noftz.L2::cache_hint.f16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.noftz.L2::cache_hint.f16: d, what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.noftz.L2::cache_hint.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.noftz.L2::cache_hint.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint16_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%6%7.noftz.L2::cache_hint.v2.f16 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint16_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%10%11.noftz.L2::cache_hint.v4.f16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;", 10, Sem, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 8 && ValueCount == 8) {
+    detail::registers<uint16_t, 8> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%18%19.noftz.L2::cache_hint.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14,"
+      " %15, %16}, %17;", 18, Sem, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
+        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.noftz.L2::cache_hint.f16 has no form with these modifiers and operand types (d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.global.<op>.noftz.L2::cache_hint.<vec>.f16 d, [addr], value, policy;
+///       sem: .relaxed .acquire .release .acq_rel
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount,
+  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
+  uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.global.noftz.L2::cache_hint.f16 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Space == dot_space::global, "atom.global.noftz.L2::cache_hint.f16 takes space_global here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.global.noftz.L2::cache_hint.f16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.global.noftz.L2::cache_hint.f16: d, what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.global.noftz.L2::cache_hint.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.global.noftz.L2::cache_hint.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint16_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%6.global%7.noftz.L2::cache_hint.v2.f16 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint16_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%10.global%11.noftz.L2::cache_hint.v4.f16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;", 10, Sem, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 8 && ValueCount == 8) {
+    detail::registers<uint16_t, 8> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%18.global%19.noftz.L2::cache_hint.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, "
+      "%13, %14, %15, %16}, %17;", 18, Sem, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
+        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.global.noftz.L2::cache_hint.f16 has no form with these modifiers and operand types (d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.<scope>.<op>.noftz.L2::cache_hint.<vec>.f16 d, [addr], value, policy;
+///       sem: .relaxed .acquire .release .acq_rel
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
+  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
+  uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.noftz.L2::cache_hint.f16 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.noftz.L2::cache_hint.f16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.noftz.L2::cache_hint.f16: d, what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.noftz.L2::cache_hint.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.noftz.L2::cache_hint.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint16_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%6%7%8.noftz.L2::cache_hint.v2.f16 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint16_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%10%11%12.noftz.L2::cache_hint.v4.f16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;", 10, Sem, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 8 && ValueCount == 8) {
+    detail::registers<uint16_t, 8> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%18%19%20.noftz.L2::cache_hint.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, "
+      "%14, %15, %16}, %17;", 18, Sem, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
+        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.noftz.L2::cache_hint.f16 has no form with these modifiers and operand types (d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
 ///     atom.<sem>.<scope>.global.<op>.noftz.L2::cache_hint.<vec>.f16 d, [addr], value, policy;
 ///       sem: .relaxed .acquire .release .acq_rel
 ///       scope: .cta .cluster .gpu .sys
@@ -6073,6 +14195,34 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
 
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
 ///
+///     atom.add.noftz.L2::cache_hint.f16x2 d, [addr], value, policy;
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+/// @return What the memory held before.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
+  op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(Op == dot_op::add, "atom.add.noftz.L2::cache_hint.f16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.L2::cache_hint.f16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "atom.add.noftz.L2::cache_hint.f16x2 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  uint32_t d;
+  asm volatile(
+    "atom.add.noftz.L2::cache_hint.f16x2 %0, [%1], %2, %3;"
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+    : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
 ///     atom.global.add.noftz.L2::cache_hint.f16x2 d, [addr], value, policy;
 ///
 /// Needs sm_80 or later with PTX 7.4.
@@ -6097,6 +14247,250 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
     "atom.global.add.noftz.L2::cache_hint.f16x2 %0, [%1], %2, %3;"
     : "=r"(d)
     : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+    : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<scope>.add.noftz.L2::cache_hint.f16x2 d, [addr], value, policy;
+///       scope: .cta .cluster .gpu .sys
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+/// @return What the memory held before.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
+  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(Op == dot_op::add, "atom.add.noftz.L2::cache_hint.f16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.L2::cache_hint.f16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "atom.add.noftz.L2::cache_hint.f16x2 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+    "atom.add.noftz.L2::cache_hint.f16x2 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  uint32_t d;
+  if constexpr (Scope == dot_scope::cta)
+    asm volatile(
+      "atom.cta.add.noftz.L2::cache_hint.f16x2 %0, [%1], %2, %3;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Scope == dot_scope::cluster)
+    asm volatile(
+      "atom.cluster.add.noftz.L2::cache_hint.f16x2 %0, [%1], %2, %3;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Scope == dot_scope::gpu)
+    asm volatile(
+      "atom.gpu.add.noftz.L2::cache_hint.f16x2 %0, [%1], %2, %3;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else
+    asm volatile(
+      "atom.sys.add.noftz.L2::cache_hint.f16x2 %0, [%1], %2, %3;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<scope>.global.add.noftz.L2::cache_hint.f16x2 d, [addr], value, policy;
+///       scope: .cta .cluster .gpu .sys
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+/// @return What the memory held before.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(Space == dot_space::global,
+    "atom.global.add.noftz.L2::cache_hint.f16x2 takes space_global here");
+  static_assert(Op == dot_op::add, "atom.global.add.noftz.L2::cache_hint.f16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "atom.global.add.noftz.L2::cache_hint.f16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.global.add.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "atom.global.add.noftz.L2::cache_hint.f16x2 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+    "atom.global.add.noftz.L2::cache_hint.f16x2 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  uint32_t d;
+  if constexpr (Scope == dot_scope::cta)
+    asm volatile(
+      "atom.cta.global.add.noftz.L2::cache_hint.f16x2 %0, [%1], %2, %3;"
+      : "=r"(d)
+      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Scope == dot_scope::cluster)
+    asm volatile(
+      "atom.cluster.global.add.noftz.L2::cache_hint.f16x2 %0, [%1], %2, %3;"
+      : "=r"(d)
+      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Scope == dot_scope::gpu)
+    asm volatile(
+      "atom.gpu.global.add.noftz.L2::cache_hint.f16x2 %0, [%1], %2, %3;"
+      : "=r"(d)
+      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else
+    asm volatile(
+      "atom.sys.global.add.noftz.L2::cache_hint.f16x2 %0, [%1], %2, %3;"
+      : "=r"(d)
+      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<sem>.add.noftz.L2::cache_hint.f16x2 d, [addr], value, policy;
+///       sem: .relaxed .acquire .release .acq_rel
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+/// @return What the memory held before.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
+  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.add.noftz.L2::cache_hint.f16x2 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "atom.add.noftz.L2::cache_hint.f16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.L2::cache_hint.f16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "atom.add.noftz.L2::cache_hint.f16x2 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  uint32_t d;
+  if constexpr (Sem == dot_sem::relaxed)
+    asm volatile(
+      "atom.relaxed.add.noftz.L2::cache_hint.f16x2 %0, [%1], %2, %3;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::acquire)
+    asm volatile(
+      "atom.acquire.add.noftz.L2::cache_hint.f16x2 %0, [%1], %2, %3;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::release)
+    asm volatile(
+      "atom.release.add.noftz.L2::cache_hint.f16x2 %0, [%1], %2, %3;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else
+    asm volatile(
+      "atom.acq_rel.add.noftz.L2::cache_hint.f16x2 %0, [%1], %2, %3;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<sem>.global.add.noftz.L2::cache_hint.f16x2 d, [addr], value, policy;
+///       sem: .relaxed .acquire .release .acq_rel
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+/// @return What the memory held before.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.global.add.noftz.L2::cache_hint.f16x2 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Space == dot_space::global,
+    "atom.global.add.noftz.L2::cache_hint.f16x2 takes space_global here");
+  static_assert(Op == dot_op::add, "atom.global.add.noftz.L2::cache_hint.f16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "atom.global.add.noftz.L2::cache_hint.f16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.global.add.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "atom.global.add.noftz.L2::cache_hint.f16x2 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  uint32_t d;
+  if constexpr (Sem == dot_sem::relaxed)
+    asm volatile(
+      "atom.relaxed.global.add.noftz.L2::cache_hint.f16x2 %0, [%1], %2, %3;"
+      : "=r"(d)
+      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::acquire)
+    asm volatile(
+      "atom.acquire.global.add.noftz.L2::cache_hint.f16x2 %0, [%1], %2, %3;"
+      : "=r"(d)
+      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::release)
+    asm volatile(
+      "atom.release.global.add.noftz.L2::cache_hint.f16x2 %0, [%1], %2, %3;"
+      : "=r"(d)
+      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else
+    asm volatile(
+      "atom.acq_rel.global.add.noftz.L2::cache_hint.f16x2 %0, [%1], %2, %3;"
+      : "=r"(d)
+      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<sem>.<scope>.add.noftz.L2::cache_hint.f16x2 d, [addr], value, policy;
+///       sem: .relaxed .acquire .release .acq_rel
+///       scope: .cta .cluster .gpu .sys
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+/// @return What the memory held before.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.add.noftz.L2::cache_hint.f16x2 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "atom.add.noftz.L2::cache_hint.f16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.L2::cache_hint.f16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "atom.add.noftz.L2::cache_hint.f16x2 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+    "atom.add.noftz.L2::cache_hint.f16x2 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  uint32_t d;
+  asm volatile(
+    PTXGEN_SPLICE("atom%4%5.add.noftz.L2::cache_hint.f16x2 %0, [%1], %2, %3;", 4, Sem, Scope)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
@@ -6138,6 +14532,83 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
     : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<op>.noftz.L2::cache_hint.<vec>.f16x2 d, [addr], value, policy;
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
+  op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.noftz.L2::cache_hint.f16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.noftz.L2::cache_hint.f16x2: d, what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.noftz.L2::cache_hint.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint32_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "atom.add.noftz.L2::cache_hint.v2.f16x2 {%0, %1}, [%2], {%3, %4}, %5;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "atom.min.noftz.L2::cache_hint.v2.f16x2 {%0, %1}, [%2], {%3, %4}, %5;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.max.noftz.L2::cache_hint.v2.f16x2 {%0, %1}, [%2], {%3, %4}, %5;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint32_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "atom.add.noftz.L2::cache_hint.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "atom.min.noftz.L2::cache_hint.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.max.noftz.L2::cache_hint.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.noftz.L2::cache_hint.f16x2 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
 }
 
 /// Changes each element of a vector in global memory atomically, and gives back what they were.
@@ -6220,6 +14691,278 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
 
 /// Changes each element of a vector in global memory atomically, and gives back what they were.
 ///
+///     atom.<scope>.<op>.noftz.L2::cache_hint.<vec>.f16x2 d, [addr], value, policy;
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class DType, int DCount,
+  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
+  scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.noftz.L2::cache_hint.f16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.noftz.L2::cache_hint.f16x2: d, what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.noftz.L2::cache_hint.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint32_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%6%7.noftz.L2::cache_hint.v2.f16x2 {%0, %1}, [%2], {%3, %4}, %5;", 6, Scope, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint32_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%10%11.noftz.L2::cache_hint.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;", 10, Scope, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.noftz.L2::cache_hint.f16x2 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<scope>.global.<op>.noftz.L2::cache_hint.<vec>.f16x2 d, [addr], value, policy;
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class DType,
+  int DCount, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
+  uint64_t policy) {
+  static_assert(Space == dot_space::global, "atom.global.noftz.L2::cache_hint.f16x2 takes space_global here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.global.noftz.L2::cache_hint.f16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.global.noftz.L2::cache_hint.f16x2: d, what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.global.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.global.noftz.L2::cache_hint.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint32_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%6.global%7.noftz.L2::cache_hint.v2.f16x2 {%0, %1}, [%2], {%3, %4}, %5;", 6, Scope, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint32_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%10.global%11.noftz.L2::cache_hint.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;", 10, Scope, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.global.noftz.L2::cache_hint.f16x2 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.<op>.noftz.L2::cache_hint.<vec>.f16x2 d, [addr], value, policy;
+///       sem: .relaxed .acquire .release .acq_rel
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
+  sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.noftz.L2::cache_hint.f16x2 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.noftz.L2::cache_hint.f16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.noftz.L2::cache_hint.f16x2: d, what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.noftz.L2::cache_hint.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint32_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%6%7.noftz.L2::cache_hint.v2.f16x2 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint32_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%10%11.noftz.L2::cache_hint.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;", 10, Sem, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.noftz.L2::cache_hint.f16x2 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.global.<op>.noftz.L2::cache_hint.<vec>.f16x2 d, [addr], value, policy;
+///       sem: .relaxed .acquire .release .acq_rel
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount,
+  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
+  uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.global.noftz.L2::cache_hint.f16x2 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Space == dot_space::global, "atom.global.noftz.L2::cache_hint.f16x2 takes space_global here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.global.noftz.L2::cache_hint.f16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.global.noftz.L2::cache_hint.f16x2: d, what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.global.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.global.noftz.L2::cache_hint.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint32_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%6.global%7.noftz.L2::cache_hint.v2.f16x2 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint32_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%10.global%11.noftz.L2::cache_hint.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;", 10, Sem, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.global.noftz.L2::cache_hint.f16x2 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.<scope>.<op>.noftz.L2::cache_hint.<vec>.f16x2 d, [addr], value, policy;
+///       sem: .relaxed .acquire .release .acq_rel
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
+  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
+  uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.noftz.L2::cache_hint.f16x2 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.noftz.L2::cache_hint.f16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.noftz.L2::cache_hint.f16x2: d, what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.noftz.L2::cache_hint.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint32_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%6%7%8.noftz.L2::cache_hint.v2.f16x2 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem, Scope, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint32_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%10%11%12.noftz.L2::cache_hint.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;", 10, Sem, Scope, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.noftz.L2::cache_hint.f16x2 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
 ///     atom.<sem>.<scope>.global.<op>.noftz.L2::cache_hint.<vec>.f16x2 d, [addr], value, policy;
 ///       sem: .relaxed .acquire .release .acq_rel
 ///       scope: .cta .cluster .gpu .sys
@@ -6278,6 +15021,34 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
 
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
 ///
+///     atom.add.noftz.L2::cache_hint.bf16 d, [addr], value, policy;
+///
+/// Needs sm_90 or later with PTX 7.8.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+/// @return What the memory held before.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
+  op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(Op == dot_op::add, "atom.add.noftz.L2::cache_hint.bf16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.L2::cache_hint.bf16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "atom.add.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  uint16_t d;
+  asm volatile(
+    "atom.add.noftz.L2::cache_hint.bf16 %0, [%1], %2, %3;"
+    : "=h"(d)
+    : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+    : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
 ///     atom.global.add.noftz.L2::cache_hint.bf16 d, [addr], value, policy;
 ///
 /// Needs sm_90 or later with PTX 7.8.
@@ -6302,6 +15073,244 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
     "atom.global.add.noftz.L2::cache_hint.bf16 %0, [%1], %2, %3;"
     : "=h"(d)
     : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+    : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<scope>.add.noftz.L2::cache_hint.bf16 d, [addr], value, policy;
+///       scope: .cta .cluster .gpu .sys
+///
+/// Needs sm_90 or later with PTX 7.8.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+/// @return What the memory held before.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
+  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(Op == dot_op::add, "atom.add.noftz.L2::cache_hint.bf16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.L2::cache_hint.bf16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "atom.add.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  uint16_t d;
+  if constexpr (Scope == dot_scope::cta)
+    asm volatile(
+      "atom.cta.add.noftz.L2::cache_hint.bf16 %0, [%1], %2, %3;"
+      : "=h"(d)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Scope == dot_scope::cluster)
+    asm volatile(
+      "atom.cluster.add.noftz.L2::cache_hint.bf16 %0, [%1], %2, %3;"
+      : "=h"(d)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Scope == dot_scope::gpu)
+    asm volatile(
+      "atom.gpu.add.noftz.L2::cache_hint.bf16 %0, [%1], %2, %3;"
+      : "=h"(d)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else
+    asm volatile(
+      "atom.sys.add.noftz.L2::cache_hint.bf16 %0, [%1], %2, %3;"
+      : "=h"(d)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<scope>.global.add.noftz.L2::cache_hint.bf16 d, [addr], value, policy;
+///       scope: .cta .cluster .gpu .sys
+///
+/// Needs sm_90 or later with PTX 7.8.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+/// @return What the memory held before.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(Space == dot_space::global,
+    "atom.global.add.noftz.L2::cache_hint.bf16 takes space_global here");
+  static_assert(Op == dot_op::add, "atom.global.add.noftz.L2::cache_hint.bf16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "atom.global.add.noftz.L2::cache_hint.bf16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.global.add.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "atom.global.add.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  uint16_t d;
+  if constexpr (Scope == dot_scope::cta)
+    asm volatile(
+      "atom.cta.global.add.noftz.L2::cache_hint.bf16 %0, [%1], %2, %3;"
+      : "=h"(d)
+      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Scope == dot_scope::cluster)
+    asm volatile(
+      "atom.cluster.global.add.noftz.L2::cache_hint.bf16 %0, [%1], %2, %3;"
+      : "=h"(d)
+      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Scope == dot_scope::gpu)
+    asm volatile(
+      "atom.gpu.global.add.noftz.L2::cache_hint.bf16 %0, [%1], %2, %3;"
+      : "=h"(d)
+      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else
+    asm volatile(
+      "atom.sys.global.add.noftz.L2::cache_hint.bf16 %0, [%1], %2, %3;"
+      : "=h"(d)
+      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<sem>.add.noftz.L2::cache_hint.bf16 d, [addr], value, policy;
+///       sem: .relaxed .acquire .release .acq_rel
+///
+/// Needs sm_90 or later with PTX 7.8.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+/// @return What the memory held before.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
+  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.add.noftz.L2::cache_hint.bf16 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "atom.add.noftz.L2::cache_hint.bf16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.L2::cache_hint.bf16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "atom.add.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  uint16_t d;
+  if constexpr (Sem == dot_sem::relaxed)
+    asm volatile(
+      "atom.relaxed.add.noftz.L2::cache_hint.bf16 %0, [%1], %2, %3;"
+      : "=h"(d)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::acquire)
+    asm volatile(
+      "atom.acquire.add.noftz.L2::cache_hint.bf16 %0, [%1], %2, %3;"
+      : "=h"(d)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::release)
+    asm volatile(
+      "atom.release.add.noftz.L2::cache_hint.bf16 %0, [%1], %2, %3;"
+      : "=h"(d)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else
+    asm volatile(
+      "atom.acq_rel.add.noftz.L2::cache_hint.bf16 %0, [%1], %2, %3;"
+      : "=h"(d)
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<sem>.global.add.noftz.L2::cache_hint.bf16 d, [addr], value, policy;
+///       sem: .relaxed .acquire .release .acq_rel
+///
+/// Needs sm_90 or later with PTX 7.8.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+/// @return What the memory held before.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.global.add.noftz.L2::cache_hint.bf16 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Space == dot_space::global,
+    "atom.global.add.noftz.L2::cache_hint.bf16 takes space_global here");
+  static_assert(Op == dot_op::add, "atom.global.add.noftz.L2::cache_hint.bf16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "atom.global.add.noftz.L2::cache_hint.bf16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.global.add.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "atom.global.add.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  uint16_t d;
+  if constexpr (Sem == dot_sem::relaxed)
+    asm volatile(
+      "atom.relaxed.global.add.noftz.L2::cache_hint.bf16 %0, [%1], %2, %3;"
+      : "=h"(d)
+      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::acquire)
+    asm volatile(
+      "atom.acquire.global.add.noftz.L2::cache_hint.bf16 %0, [%1], %2, %3;"
+      : "=h"(d)
+      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::release)
+    asm volatile(
+      "atom.release.global.add.noftz.L2::cache_hint.bf16 %0, [%1], %2, %3;"
+      : "=h"(d)
+      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else
+    asm volatile(
+      "atom.acq_rel.global.add.noftz.L2::cache_hint.bf16 %0, [%1], %2, %3;"
+      : "=h"(d)
+      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<sem>.<scope>.add.noftz.L2::cache_hint.bf16 d, [addr], value, policy;
+///       sem: .relaxed .acquire .release .acq_rel
+///       scope: .cta .cluster .gpu .sys
+///
+/// Needs sm_90 or later with PTX 7.8.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+/// @return What the memory held before.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.add.noftz.L2::cache_hint.bf16 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "atom.add.noftz.L2::cache_hint.bf16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.L2::cache_hint.bf16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "atom.add.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  uint16_t d;
+  asm volatile(
+    PTXGEN_SPLICE("atom%4%5.add.noftz.L2::cache_hint.bf16 %0, [%1], %2, %3;", 4, Sem, Scope)
+    : "=h"(d)
+    : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
@@ -6341,6 +15350,120 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
     : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<op>.noftz.L2::cache_hint.<vec>.bf16 d, [addr], value, policy;
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
+  op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.noftz.L2::cache_hint.bf16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.noftz.L2::cache_hint.bf16: d, what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint16_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "atom.add.noftz.L2::cache_hint.v2.bf16 {%0, %1}, [%2], {%3, %4}, %5;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "atom.min.noftz.L2::cache_hint.v2.bf16 {%0, %1}, [%2], {%3, %4}, %5;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.max.noftz.L2::cache_hint.v2.bf16 {%0, %1}, [%2], {%3, %4}, %5;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint16_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "atom.add.noftz.L2::cache_hint.v4.bf16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "atom.min.noftz.L2::cache_hint.v4.bf16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.max.noftz.L2::cache_hint.v4.bf16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 8 && ValueCount == 8) {
+    detail::registers<uint16_t, 8> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "atom.add.noftz.L2::cache_hint.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, "
+        "%15, %16}, %17;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
+          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "atom.min.noftz.L2::cache_hint.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, "
+        "%15, %16}, %17;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
+          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.max.noftz.L2::cache_hint.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, "
+        "%15, %16}, %17;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
+          "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.noftz.L2::cache_hint.bf16 has no form with these modifiers and operand types (d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
+  }
 }
 
 /// Changes each element of a vector in global memory atomically, and gives back what they were.
@@ -6460,6 +15583,349 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
 
 /// Changes each element of a vector in global memory atomically, and gives back what they were.
 ///
+///     atom.<scope>.<op>.noftz.L2::cache_hint.<vec>.bf16 d, [addr], value, policy;
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class DType, int DCount,
+  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
+  scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.noftz.L2::cache_hint.bf16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.noftz.L2::cache_hint.bf16: d, what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint16_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%6%7.noftz.L2::cache_hint.v2.bf16 {%0, %1}, [%2], {%3, %4}, %5;", 6, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint16_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%10%11.noftz.L2::cache_hint.v4.bf16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;", 10, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 8 && ValueCount == 8) {
+    detail::registers<uint16_t, 8> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%18%19.noftz.L2::cache_hint.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, "
+      "%14, %15, %16}, %17;", 18, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
+        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+        "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.noftz.L2::cache_hint.bf16 has no form with these modifiers and operand types (d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<scope>.global.<op>.noftz.L2::cache_hint.<vec>.bf16 d, [addr], value, policy;
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class DType,
+  int DCount, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
+  uint64_t policy) {
+  static_assert(Space == dot_space::global, "atom.global.noftz.L2::cache_hint.bf16 takes space_global here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.global.noftz.L2::cache_hint.bf16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.global.noftz.L2::cache_hint.bf16: d, what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.global.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.global.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint16_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%6.global%7.noftz.L2::cache_hint.v2.bf16 {%0, %1}, [%2], {%3, %4}, %5;", 6, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint16_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%10.global%11.noftz.L2::cache_hint.v4.bf16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;", 10, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 8 && ValueCount == 8) {
+    detail::registers<uint16_t, 8> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%18.global%19.noftz.L2::cache_hint.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, "
+      "%13, %14, %15, %16}, %17;", 18, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
+        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+        "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.global.noftz.L2::cache_hint.bf16 has no form with these modifiers and operand types (d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.<op>.noftz.L2::cache_hint.<vec>.bf16 d, [addr], value, policy;
+///       sem: .relaxed .acquire .release .acq_rel
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
+  sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.noftz.L2::cache_hint.bf16 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.noftz.L2::cache_hint.bf16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.noftz.L2::cache_hint.bf16: d, what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint16_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%6%7.noftz.L2::cache_hint.v2.bf16 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint16_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%10%11.noftz.L2::cache_hint.v4.bf16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;", 10, Sem, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 8 && ValueCount == 8) {
+    detail::registers<uint16_t, 8> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%18%19.noftz.L2::cache_hint.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, "
+      "%14, %15, %16}, %17;", 18, Sem, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
+        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.noftz.L2::cache_hint.bf16 has no form with these modifiers and operand types (d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.global.<op>.noftz.L2::cache_hint.<vec>.bf16 d, [addr], value, policy;
+///       sem: .relaxed .acquire .release .acq_rel
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount,
+  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
+  uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.global.noftz.L2::cache_hint.bf16 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Space == dot_space::global, "atom.global.noftz.L2::cache_hint.bf16 takes space_global here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.global.noftz.L2::cache_hint.bf16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.global.noftz.L2::cache_hint.bf16: d, what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.global.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.global.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint16_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%6.global%7.noftz.L2::cache_hint.v2.bf16 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint16_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%10.global%11.noftz.L2::cache_hint.v4.bf16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;", 10, Sem, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 8 && ValueCount == 8) {
+    detail::registers<uint16_t, 8> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%18.global%19.noftz.L2::cache_hint.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, "
+      "%13, %14, %15, %16}, %17;", 18, Sem, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
+        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.global.noftz.L2::cache_hint.bf16 has no form with these modifiers and operand types (d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.<scope>.<op>.noftz.L2::cache_hint.<vec>.bf16 d, [addr], value, policy;
+///       sem: .relaxed .acquire .release .acq_rel
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
+  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
+  uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.noftz.L2::cache_hint.bf16 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.noftz.L2::cache_hint.bf16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.noftz.L2::cache_hint.bf16: d, what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint16_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%6%7%8.noftz.L2::cache_hint.v2.bf16 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint16_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%10%11%12.noftz.L2::cache_hint.v4.bf16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;", 10, Sem, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 8 && ValueCount == 8) {
+    detail::registers<uint16_t, 8> d_reg;
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%18%19%20.noftz.L2::cache_hint.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, "
+      "%14, %15, %16}, %17;", 18, Sem, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]),
+        "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+        "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.noftz.L2::cache_hint.bf16 has no form with these modifiers and operand types (d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
 ///     atom.<sem>.<scope>.global.<op>.noftz.L2::cache_hint.<vec>.bf16 d, [addr], value, policy;
 ///       sem: .relaxed .acquire .release .acq_rel
 ///       scope: .cta .cluster .gpu .sys
@@ -6533,6 +15999,34 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
 
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
 ///
+///     atom.add.noftz.L2::cache_hint.bf16x2 d, [addr], value, policy;
+///
+/// Needs sm_90 or later with PTX 7.8.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+/// @return What the memory held before.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
+  op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(Op == dot_op::add, "atom.add.noftz.L2::cache_hint.bf16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.L2::cache_hint.bf16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "atom.add.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  uint32_t d;
+  asm volatile(
+    "atom.add.noftz.L2::cache_hint.bf16x2 %0, [%1], %2, %3;"
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+    : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
 ///     atom.global.add.noftz.L2::cache_hint.bf16x2 d, [addr], value, policy;
 ///
 /// Needs sm_90 or later with PTX 7.8.
@@ -6557,6 +16051,244 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
     "atom.global.add.noftz.L2::cache_hint.bf16x2 %0, [%1], %2, %3;"
     : "=r"(d)
     : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+    : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<scope>.add.noftz.L2::cache_hint.bf16x2 d, [addr], value, policy;
+///       scope: .cta .cluster .gpu .sys
+///
+/// Needs sm_90 or later with PTX 7.8.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+/// @return What the memory held before.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
+  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(Op == dot_op::add, "atom.add.noftz.L2::cache_hint.bf16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.L2::cache_hint.bf16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "atom.add.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  uint32_t d;
+  if constexpr (Scope == dot_scope::cta)
+    asm volatile(
+      "atom.cta.add.noftz.L2::cache_hint.bf16x2 %0, [%1], %2, %3;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Scope == dot_scope::cluster)
+    asm volatile(
+      "atom.cluster.add.noftz.L2::cache_hint.bf16x2 %0, [%1], %2, %3;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Scope == dot_scope::gpu)
+    asm volatile(
+      "atom.gpu.add.noftz.L2::cache_hint.bf16x2 %0, [%1], %2, %3;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else
+    asm volatile(
+      "atom.sys.add.noftz.L2::cache_hint.bf16x2 %0, [%1], %2, %3;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<scope>.global.add.noftz.L2::cache_hint.bf16x2 d, [addr], value, policy;
+///       scope: .cta .cluster .gpu .sys
+///
+/// Needs sm_90 or later with PTX 7.8.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+/// @return What the memory held before.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(Space == dot_space::global,
+    "atom.global.add.noftz.L2::cache_hint.bf16x2 takes space_global here");
+  static_assert(Op == dot_op::add, "atom.global.add.noftz.L2::cache_hint.bf16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "atom.global.add.noftz.L2::cache_hint.bf16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.global.add.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "atom.global.add.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  uint32_t d;
+  if constexpr (Scope == dot_scope::cta)
+    asm volatile(
+      "atom.cta.global.add.noftz.L2::cache_hint.bf16x2 %0, [%1], %2, %3;"
+      : "=r"(d)
+      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Scope == dot_scope::cluster)
+    asm volatile(
+      "atom.cluster.global.add.noftz.L2::cache_hint.bf16x2 %0, [%1], %2, %3;"
+      : "=r"(d)
+      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Scope == dot_scope::gpu)
+    asm volatile(
+      "atom.gpu.global.add.noftz.L2::cache_hint.bf16x2 %0, [%1], %2, %3;"
+      : "=r"(d)
+      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else
+    asm volatile(
+      "atom.sys.global.add.noftz.L2::cache_hint.bf16x2 %0, [%1], %2, %3;"
+      : "=r"(d)
+      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<sem>.add.noftz.L2::cache_hint.bf16x2 d, [addr], value, policy;
+///       sem: .relaxed .acquire .release .acq_rel
+///
+/// Needs sm_90 or later with PTX 7.8.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+/// @return What the memory held before.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
+  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.add.noftz.L2::cache_hint.bf16x2 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "atom.add.noftz.L2::cache_hint.bf16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.L2::cache_hint.bf16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "atom.add.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  uint32_t d;
+  if constexpr (Sem == dot_sem::relaxed)
+    asm volatile(
+      "atom.relaxed.add.noftz.L2::cache_hint.bf16x2 %0, [%1], %2, %3;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::acquire)
+    asm volatile(
+      "atom.acquire.add.noftz.L2::cache_hint.bf16x2 %0, [%1], %2, %3;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::release)
+    asm volatile(
+      "atom.release.add.noftz.L2::cache_hint.bf16x2 %0, [%1], %2, %3;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else
+    asm volatile(
+      "atom.acq_rel.add.noftz.L2::cache_hint.bf16x2 %0, [%1], %2, %3;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<sem>.global.add.noftz.L2::cache_hint.bf16x2 d, [addr], value, policy;
+///       sem: .relaxed .acquire .release .acq_rel
+///
+/// Needs sm_90 or later with PTX 7.8.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+/// @return What the memory held before.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.global.add.noftz.L2::cache_hint.bf16x2 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Space == dot_space::global,
+    "atom.global.add.noftz.L2::cache_hint.bf16x2 takes space_global here");
+  static_assert(Op == dot_op::add, "atom.global.add.noftz.L2::cache_hint.bf16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "atom.global.add.noftz.L2::cache_hint.bf16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.global.add.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "atom.global.add.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  uint32_t d;
+  if constexpr (Sem == dot_sem::relaxed)
+    asm volatile(
+      "atom.relaxed.global.add.noftz.L2::cache_hint.bf16x2 %0, [%1], %2, %3;"
+      : "=r"(d)
+      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::acquire)
+    asm volatile(
+      "atom.acquire.global.add.noftz.L2::cache_hint.bf16x2 %0, [%1], %2, %3;"
+      : "=r"(d)
+      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::release)
+    asm volatile(
+      "atom.release.global.add.noftz.L2::cache_hint.bf16x2 %0, [%1], %2, %3;"
+      : "=r"(d)
+      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else
+    asm volatile(
+      "atom.acq_rel.global.add.noftz.L2::cache_hint.bf16x2 %0, [%1], %2, %3;"
+      : "=r"(d)
+      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<sem>.<scope>.add.noftz.L2::cache_hint.bf16x2 d, [addr], value, policy;
+///       sem: .relaxed .acquire .release .acq_rel
+///       scope: .cta .cluster .gpu .sys
+///
+/// Needs sm_90 or later with PTX 7.8.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+/// @return What the memory held before.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.add.noftz.L2::cache_hint.bf16x2 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "atom.add.noftz.L2::cache_hint.bf16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.L2::cache_hint.bf16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "atom.add.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  uint32_t d;
+  asm volatile(
+    PTXGEN_SPLICE("atom%4%5.add.noftz.L2::cache_hint.bf16x2 %0, [%1], %2, %3;", 4, Sem, Scope)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
@@ -6596,6 +16328,83 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
     : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<op>.noftz.L2::cache_hint.<vec>.bf16x2 d, [addr], value, policy;
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
+  op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.noftz.L2::cache_hint.bf16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.noftz.L2::cache_hint.bf16x2: d, what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint32_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "atom.add.noftz.L2::cache_hint.v2.bf16x2 {%0, %1}, [%2], {%3, %4}, %5;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "atom.min.noftz.L2::cache_hint.v2.bf16x2 {%0, %1}, [%2], {%3, %4}, %5;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.max.noftz.L2::cache_hint.v2.bf16x2 {%0, %1}, [%2], {%3, %4}, %5;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint32_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "atom.add.noftz.L2::cache_hint.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "atom.min.noftz.L2::cache_hint.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "atom.max.noftz.L2::cache_hint.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.noftz.L2::cache_hint.bf16x2 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
 }
 
 /// Changes each element of a vector in global memory atomically, and gives back what they were.
@@ -6679,6 +16488,280 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
 
 /// Changes each element of a vector in global memory atomically, and gives back what they were.
 ///
+///     atom.<scope>.<op>.noftz.L2::cache_hint.<vec>.bf16x2 d, [addr], value, policy;
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class DType, int DCount,
+  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
+  scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.noftz.L2::cache_hint.bf16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.noftz.L2::cache_hint.bf16x2: d, what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint32_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%6%7.noftz.L2::cache_hint.v2.bf16x2 {%0, %1}, [%2], {%3, %4}, %5;", 6, Scope, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint32_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%10%11.noftz.L2::cache_hint.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;", 10, Scope, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.noftz.L2::cache_hint.bf16x2 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<scope>.global.<op>.noftz.L2::cache_hint.<vec>.bf16x2 d, [addr], value, policy;
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class DType,
+  int DCount, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
+  uint64_t policy) {
+  static_assert(Space == dot_space::global,
+    "atom.global.noftz.L2::cache_hint.bf16x2 takes space_global here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.global.noftz.L2::cache_hint.bf16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.global.noftz.L2::cache_hint.bf16x2: d, what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.global.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.global.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint32_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%6.global%7.noftz.L2::cache_hint.v2.bf16x2 {%0, %1}, [%2], {%3, %4}, %5;", 6, Scope, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint32_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%10.global%11.noftz.L2::cache_hint.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;", 10, Scope, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.global.noftz.L2::cache_hint.bf16x2 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.<op>.noftz.L2::cache_hint.<vec>.bf16x2 d, [addr], value, policy;
+///       sem: .relaxed .acquire .release .acq_rel
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
+  sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.noftz.L2::cache_hint.bf16x2 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.noftz.L2::cache_hint.bf16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.noftz.L2::cache_hint.bf16x2: d, what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint32_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%6%7.noftz.L2::cache_hint.v2.bf16x2 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint32_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%10%11.noftz.L2::cache_hint.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;", 10, Sem, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.noftz.L2::cache_hint.bf16x2 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.global.<op>.noftz.L2::cache_hint.<vec>.bf16x2 d, [addr], value, policy;
+///       sem: .relaxed .acquire .release .acq_rel
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount,
+  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
+  uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.global.noftz.L2::cache_hint.bf16x2 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Space == dot_space::global,
+    "atom.global.noftz.L2::cache_hint.bf16x2 takes space_global here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.global.noftz.L2::cache_hint.bf16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.global.noftz.L2::cache_hint.bf16x2: d, what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.global.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.global.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint32_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%6.global%7.noftz.L2::cache_hint.v2.bf16x2 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint32_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%10.global%11.noftz.L2::cache_hint.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;", 10, Sem, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.global.noftz.L2::cache_hint.bf16x2 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.<scope>.<op>.noftz.L2::cache_hint.<vec>.bf16x2 d, [addr], value, policy;
+///       sem: .relaxed .acquire .release .acq_rel
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 8.1.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
+  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
+  uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.noftz.L2::cache_hint.bf16x2 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "atom.noftz.L2::cache_hint.bf16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom.noftz.L2::cache_hint.bf16x2: d, what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "atom.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    detail::registers<uint32_t, 2> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%6%7%8.noftz.L2::cache_hint.v2.bf16x2 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem, Scope, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    detail::registers<uint32_t, 4> d_reg;
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("atom%10%11%12.noftz.L2::cache_hint.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;", 10, Sem, Scope, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.noftz.L2::cache_hint.bf16x2 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
 ///     atom.<sem>.<scope>.global.<op>.noftz.L2::cache_hint.<vec>.bf16x2 d, [addr], value, policy;
 ///       sem: .relaxed .acquire .release .acq_rel
 ///       scope: .cta .cluster .gpu .sys
@@ -6738,6 +16821,33 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
 
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
 ///
+///     atom.add.noftz.L2::cache_hint.f32 d, [addr], value, policy;
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+/// @return What the memory held before.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE float atom_noftz_L2_cache_hint(op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
+  static_assert(Op == dot_op::add, "atom.add.noftz.L2::cache_hint.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "atom.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  float d;
+  asm volatile(
+    "atom.add.noftz.L2::cache_hint.f32 %0, [%1], %2, %3;"
+    : "=f"(d)
+    : "l"(detail::as_generic(addr)), "f"(value), "l"(policy)
+    : "memory");
+  return d;
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
 ///     atom.global.add.noftz.L2::cache_hint.f32 d, [addr], value, policy;
 ///
 /// Needs sm_90 or later with PTX 9.4.
@@ -6761,6 +16871,176 @@ PTXGEN_DEVICE float atom_noftz_L2_cache_hint(space_t<Space>, op_t<Op>, AddrPtr a
     "atom.global.add.noftz.L2::cache_hint.f32 %0, [%1], %2, %3;"
     : "=f"(d)
     : "l"(detail::as_global(addr)), "f"(value), "l"(policy)
+    : "memory");
+  return d;
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<scope>.add.noftz.L2::cache_hint.f32 d, [addr], value, policy;
+///       scope: .cta .cluster .gpu .sys
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+/// @return What the memory held before.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE float atom_noftz_L2_cache_hint(scope_t<Scope>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
+  static_assert(Op == dot_op::add, "atom.add.noftz.L2::cache_hint.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "atom.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  float d;
+  static_assert(Host || PTXGEN_CAN_SPLICE,
+    "atom.add.noftz.L2::cache_hint.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  asm volatile(
+    PTXGEN_SPLICE("atom%4.add.noftz.L2::cache_hint.f32 %0, [%1], %2, %3;", 4, Scope)
+    : "=f"(d)
+    : "l"(detail::as_generic(addr)), "f"(value), "l"(policy), PTXGEN_TEXT(Scope)
+    : "memory");
+  return d;
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<scope>.global.add.noftz.L2::cache_hint.f32 d, [addr], value, policy;
+///       scope: .cta .cluster .gpu .sys
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+/// @return What the memory held before.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE float atom_noftz_L2_cache_hint(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
+  static_assert(Space == dot_space::global,
+    "atom.global.add.noftz.L2::cache_hint.f32 takes space_global here");
+  static_assert(Op == dot_op::add, "atom.global.add.noftz.L2::cache_hint.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "atom.global.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.global.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "atom.global.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  float d;
+  static_assert(Host || PTXGEN_CAN_SPLICE,
+    "atom.global.add.noftz.L2::cache_hint.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  asm volatile(
+    PTXGEN_SPLICE("atom%4.global.add.noftz.L2::cache_hint.f32 %0, [%1], %2, %3;", 4, Scope)
+    : "=f"(d)
+    : "l"(detail::as_global(addr)), "f"(value), "l"(policy), PTXGEN_TEXT(Scope)
+    : "memory");
+  return d;
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<sem>.add.noftz.L2::cache_hint.f32 d, [addr], value, policy;
+///       sem: .relaxed .acquire .release .acq_rel
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+/// @return What the memory held before.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE float atom_noftz_L2_cache_hint(sem_t<Sem>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.add.noftz.L2::cache_hint.f32 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "atom.add.noftz.L2::cache_hint.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "atom.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  float d;
+  static_assert(Host || PTXGEN_CAN_SPLICE,
+    "atom.add.noftz.L2::cache_hint.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  asm volatile(
+    PTXGEN_SPLICE("atom%4.add.noftz.L2::cache_hint.f32 %0, [%1], %2, %3;", 4, Sem)
+    : "=f"(d)
+    : "l"(detail::as_generic(addr)), "f"(value), "l"(policy), PTXGEN_TEXT(Sem)
+    : "memory");
+  return d;
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<sem>.global.add.noftz.L2::cache_hint.f32 d, [addr], value, policy;
+///       sem: .relaxed .acquire .release .acq_rel
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+/// @return What the memory held before.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE float atom_noftz_L2_cache_hint(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.global.add.noftz.L2::cache_hint.f32 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Space == dot_space::global,
+    "atom.global.add.noftz.L2::cache_hint.f32 takes space_global here");
+  static_assert(Op == dot_op::add, "atom.global.add.noftz.L2::cache_hint.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "atom.global.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.global.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "atom.global.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  float d;
+  static_assert(Host || PTXGEN_CAN_SPLICE,
+    "atom.global.add.noftz.L2::cache_hint.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  asm volatile(
+    PTXGEN_SPLICE("atom%4.global.add.noftz.L2::cache_hint.f32 %0, [%1], %2, %3;", 4, Sem)
+    : "=f"(d)
+    : "l"(detail::as_global(addr)), "f"(value), "l"(policy), PTXGEN_TEXT(Sem)
+    : "memory");
+  return d;
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<sem>.<scope>.add.noftz.L2::cache_hint.f32 d, [addr], value, policy;
+///       sem: .relaxed .acquire .release .acq_rel
+///       scope: .cta .cluster .gpu .sys
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @param policy A cache policy from `createpolicy`.
+/// @return What the memory held before.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE float atom_noftz_L2_cache_hint(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.add.noftz.L2::cache_hint.f32 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "atom.add.noftz.L2::cache_hint.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "atom.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  float d;
+  static_assert(Host || PTXGEN_CAN_SPLICE,
+    "atom.add.noftz.L2::cache_hint.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  asm volatile(
+    PTXGEN_SPLICE("atom%4%5.add.noftz.L2::cache_hint.f32 %0, [%1], %2, %3;", 4, Sem, Scope)
+    : "=f"(d)
+    : "l"(detail::as_generic(addr)), "f"(value), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   return d;
 }
@@ -6805,6 +17085,46 @@ PTXGEN_DEVICE float atom_noftz_L2_cache_hint(
 
 /// Changes each element of a vector in global memory atomically, and gives back what they were.
 ///
+///     atom.add.noftz.L2::cache_hint.<vec>.f32 d, [addr], value, policy;
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int DCount, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
+  op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  static_assert(Op == dot_op::add, "atom.add.noftz.L2::cache_hint.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "atom.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    asm volatile(
+      "atom.add.noftz.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5;"
+      : "=f"(d[0]), "=f"(d[1])
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+      : "memory");
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    asm volatile(
+      "atom.add.noftz.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;"
+      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.add.noftz.L2::cache_hint.f32 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
 ///     atom.global.add.noftz.L2::cache_hint.<vec>.f32 d, [addr], value, policy;
 ///       vec: .v2 .v4
 ///
@@ -6842,6 +17162,251 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
   } else {
     static_assert(detail::never<Host>,
       "atom.global.add.noftz.L2::cache_hint.f32 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<scope>.add.noftz.L2::cache_hint.<vec>.f32 d, [addr], value, policy;
+///       scope: .cta .cluster .gpu .sys
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, int DCount, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
+  scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  static_assert(Op == dot_op::add, "atom.add.noftz.L2::cache_hint.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "atom.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "atom.add.noftz.L2::cache_hint.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("atom%6.add.noftz.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5;", 6, Scope)
+      : "=f"(d[0]), "=f"(d[1])
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy), PTXGEN_TEXT(Scope)
+      : "memory");
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "atom.add.noftz.L2::cache_hint.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("atom%10.add.noftz.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;", 10, Scope)
+      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]),
+        "f"(value[2]), "f"(value[3]), "l"(policy),
+        PTXGEN_TEXT(Scope)
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.add.noftz.L2::cache_hint.f32 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<scope>.global.add.noftz.L2::cache_hint.<vec>.f32 d, [addr], value, policy;
+///       scope: .cta .cluster .gpu .sys
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, int DCount,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount],
+  uint64_t policy) {
+  static_assert(Space == dot_space::global,
+    "atom.global.add.noftz.L2::cache_hint.f32 takes space_global here");
+  static_assert(Op == dot_op::add, "atom.global.add.noftz.L2::cache_hint.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "atom.global.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.global.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "atom.global.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "atom.global.add.noftz.L2::cache_hint.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("atom%6.global.add.noftz.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5;", 6, Scope)
+      : "=f"(d[0]), "=f"(d[1])
+      : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "l"(policy), PTXGEN_TEXT(Scope)
+      : "memory");
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "atom.global.add.noftz.L2::cache_hint.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("atom%10.global.add.noftz.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;", 10, Scope)
+      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+      : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]),
+        "f"(value[2]), "f"(value[3]), "l"(policy),
+        PTXGEN_TEXT(Scope)
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.global.add.noftz.L2::cache_hint.f32 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.add.noftz.L2::cache_hint.<vec>.f32 d, [addr], value, policy;
+///       sem: .relaxed .acquire .release .acq_rel
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, int DCount, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
+  sem_t<Sem>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.add.noftz.L2::cache_hint.f32 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "atom.add.noftz.L2::cache_hint.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "atom.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "atom.add.noftz.L2::cache_hint.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("atom%6.add.noftz.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem)
+      : "=f"(d[0]), "=f"(d[1])
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy), PTXGEN_TEXT(Sem)
+      : "memory");
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "atom.add.noftz.L2::cache_hint.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("atom%10.add.noftz.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;", 10, Sem)
+      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy), PTXGEN_TEXT(Sem)
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.add.noftz.L2::cache_hint.f32 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.global.add.noftz.L2::cache_hint.<vec>.f32 d, [addr], value, policy;
+///       sem: .relaxed .acquire .release .acq_rel
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, int DCount,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount],
+  uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.global.add.noftz.L2::cache_hint.f32 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Space == dot_space::global,
+    "atom.global.add.noftz.L2::cache_hint.f32 takes space_global here");
+  static_assert(Op == dot_op::add, "atom.global.add.noftz.L2::cache_hint.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "atom.global.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.global.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "atom.global.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "atom.global.add.noftz.L2::cache_hint.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("atom%6.global.add.noftz.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem)
+      : "=f"(d[0]), "=f"(d[1])
+      : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "l"(policy), PTXGEN_TEXT(Sem)
+      : "memory");
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "atom.global.add.noftz.L2::cache_hint.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("atom%10.global.add.noftz.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;", 10, Sem)
+      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+      : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy), PTXGEN_TEXT(Sem)
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.global.add.noftz.L2::cache_hint.f32 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.<scope>.add.noftz.L2::cache_hint.<vec>.f32 d, [addr], value, policy;
+///       sem: .relaxed .acquire .release .acq_rel
+///       scope: .cta .cluster .gpu .sys
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount],
+  uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom.add.noftz.L2::cache_hint.f32 takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "atom.add.noftz.L2::cache_hint.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "atom.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "atom.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "atom.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "atom.add.noftz.L2::cache_hint.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("atom%6%7.add.noftz.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem, Scope)
+      : "=f"(d[0]), "=f"(d[1])
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "atom.add.noftz.L2::cache_hint.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("atom%10%11.add.noftz.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9;", 10, Sem, Scope)
+      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]),
+        "f"(value[2]), "f"(value[3]), "l"(policy),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "atom.add.noftz.L2::cache_hint.f32 has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
   }
 }
 

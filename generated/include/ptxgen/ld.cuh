@@ -53,6 +53,11 @@ namespace ptxgen {
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
 ///       type: .b8 .b16 .b32 .b64 .b128
+///     ld{.<cop>}{.<L1>}{.<L2>}{.<prefetch_size>}.v4.b64 d, [addr];
+///       cop: .ca .cg .cs .lu .cv
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
 ///
 /// Needs any target.
 /// @param addr Where to read, aligned to the size of the whole load.
@@ -63,20 +68,19 @@ template <
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld(AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld takes at most one hint of each of these kinds: cop, L1, L2 and prefetch_size");
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
     "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
-  static_assert(L2Hint == dot_L2::none, "ld takes no L2 here");
   static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
     "ld with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
   static_assert(Host || !(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80),
     "ld with L2_256B needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
   static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
     "ld with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint16_t d;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -88,7 +92,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(AddrPtr addr, Hints...) {
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint16_t d;
     asm volatile(
       PTXGEN_SPLICE("ld%2%3%4.b16 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
@@ -96,7 +100,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(AddrPtr addr, Hints...) {
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint32_t d;
     asm volatile(
       PTXGEN_SPLICE("ld%2%3%4.b32 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
@@ -104,7 +108,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(AddrPtr addr, Hints...) {
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint64_t d;
     asm volatile(
       PTXGEN_SPLICE("ld%2%3%4.b64 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
@@ -112,7 +116,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(AddrPtr addr, Hints...) {
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
       "ld with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
     detail::registers<uint64_t, 2> d;
@@ -126,9 +130,22 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(AddrPtr addr, Hints...) {
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 4> d;
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("ld%5%6%7%8.v4.b64 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8 or 16 bytes; the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2); see `ptxgen show ld`");
   }
 }
 
@@ -140,6 +157,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(AddrPtr addr, Hints...) {
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
 ///       vec: .v2 .v4
 ///       type: .b8 .b16 .b32 .b64
+///     ld{.<cop>}{.<L1>}{.<L2>}{.<prefetch_size>}.<vec>.<type> d, [addr];
+///       cop: .ca .cg .cs .lu .cv
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///       vec: .v4 .v8
+///       type: .b64 .b32
 ///
 /// Needs any target.
 /// @param d The value.
@@ -150,20 +174,19 @@ template <
 PTXGEN_DEVICE void ld(DType (&d)[DCount], AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld takes at most one hint of each of these kinds: cop, L1, L2 and prefetch_size");
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
     "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
-  static_assert(L2Hint == dot_L2::none, "ld takes no L2 here");
   static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
     "ld with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
   static_assert(Host || !(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80),
     "ld with L2_256B needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
   static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
     "ld with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint16_t, 2> d_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -176,7 +199,7 @@ PTXGEN_DEVICE void ld(DType (&d)[DCount], AddrPtr addr, Hints...) {
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint16_t, 2> d_reg;
     asm volatile(
       PTXGEN_SPLICE("ld%3%4%5.v2.b16 {%0, %1}, [%2];", 3, CopHint, L1Hint, PrefetchSizeHint)
@@ -184,7 +207,7 @@ PTXGEN_DEVICE void ld(DType (&d)[DCount], AddrPtr addr, Hints...) {
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile(
       PTXGEN_SPLICE("ld%3%4%5.v2.b32 {%0, %1}, [%2];", 3, CopHint, L1Hint, PrefetchSizeHint)
@@ -192,7 +215,7 @@ PTXGEN_DEVICE void ld(DType (&d)[DCount], AddrPtr addr, Hints...) {
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint64_t, 2> d_reg;
     asm volatile(
       PTXGEN_SPLICE("ld%3%4%5.v2.b64 {%0, %1}, [%2];", 3, CopHint, L1Hint, PrefetchSizeHint)
@@ -200,7 +223,7 @@ PTXGEN_DEVICE void ld(DType (&d)[DCount], AddrPtr addr, Hints...) {
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint16_t, 4> d_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -215,7 +238,7 @@ PTXGEN_DEVICE void ld(DType (&d)[DCount], AddrPtr addr, Hints...) {
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint16_t, 4> d_reg;
     asm volatile(
       PTXGEN_SPLICE("ld%5%6%7.v4.b16 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, PrefetchSizeHint)
@@ -223,7 +246,7 @@ PTXGEN_DEVICE void ld(DType (&d)[DCount], AddrPtr addr, Hints...) {
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile(
       PTXGEN_SPLICE("ld%5%6%7.v4.b32 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, PrefetchSizeHint)
@@ -231,9 +254,36 @@ PTXGEN_DEVICE void ld(DType (&d)[DCount], AddrPtr addr, Hints...) {
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 4> d_reg;
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("ld%5%6%7%8.v4.b64 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint32_t, 8> d_reg;
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("ld%9%10%11%12.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
+        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "ld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements; the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2); see `ptxgen show ld`");
   }
 }
 
@@ -260,10 +310,10 @@ template <
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld takes at most one hint of each of these kinds: cop, L1, L2 and prefetch_size");
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
   static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local, dot_space::constant, dot_space::param>,
     "ld takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
@@ -328,7 +378,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
       : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint16_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -391,7 +441,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
         : "r"(detail::as_shared(addr))
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint16_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile("ld.shared.b16 %0, [%1];" : "=h"(d) : "r"(detail::as_shared(addr)) : "memory");
@@ -406,7 +456,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
     else
       asm volatile("ld.shared.cv.b16 %0, [%1];" : "=h"(d) : "r"(detail::as_shared(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint32_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile("ld.shared.b32 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
@@ -421,7 +471,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
     else
       asm volatile("ld.shared.cv.b32 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint64_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile("ld.shared.b64 %0, [%1];" : "=l"(d) : "r"(detail::as_shared(addr)) : "memory");
@@ -436,7 +486,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
     else
       asm volatile("ld.shared.cv.b64 %0, [%1];" : "=l"(d) : "r"(detail::as_shared(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
       "ld with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
     detail::registers<uint64_t, 2> d;
@@ -501,7 +551,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
         : "r"(detail::as_shared(addr))
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint16_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -564,7 +614,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
         : "r"(detail::as_cluster(addr))
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint16_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile("ld.shared::cluster.b16 %0, [%1];" : "=h"(d) : "r"(detail::as_cluster(addr)) : "memory");
@@ -579,7 +629,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
     else
       asm volatile("ld.shared::cluster.cv.b16 %0, [%1];" : "=h"(d) : "r"(detail::as_cluster(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint32_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile("ld.shared::cluster.b32 %0, [%1];" : "=r"(d) : "r"(detail::as_cluster(addr)) : "memory");
@@ -594,7 +644,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
     else
       asm volatile("ld.shared::cluster.cv.b32 %0, [%1];" : "=r"(d) : "r"(detail::as_cluster(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint64_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile("ld.shared::cluster.b64 %0, [%1];" : "=l"(d) : "r"(detail::as_cluster(addr)) : "memory");
@@ -609,7 +659,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
     else
       asm volatile("ld.shared::cluster.cv.b64 %0, [%1];" : "=l"(d) : "r"(detail::as_cluster(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
       "ld with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
     detail::registers<uint64_t, 2> d;
@@ -674,7 +724,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
         : "r"(detail::as_cluster(addr))
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint16_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -737,7 +787,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
         : "l"(detail::as_local(addr))
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint16_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile("ld.local.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_local(addr)) : "memory");
@@ -752,7 +802,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
     else
       asm volatile("ld.local.cv.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_local(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint32_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile("ld.local.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_local(addr)) : "memory");
@@ -767,7 +817,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
     else
       asm volatile("ld.local.cv.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_local(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint64_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile("ld.local.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_local(addr)) : "memory");
@@ -782,7 +832,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
     else
       asm volatile("ld.local.cv.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_local(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
       "ld with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
     detail::registers<uint64_t, 2> d;
@@ -847,7 +897,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
         : "l"(detail::as_local(addr))
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::constant && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint16_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -910,7 +960,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
         : "l"(detail::as_constant(addr))
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::constant && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint16_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile("ld.const.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_constant(addr)) : "memory");
@@ -925,7 +975,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
     else
       asm volatile("ld.const.cv.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_constant(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::constant && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint32_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile("ld.const.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_constant(addr)) : "memory");
@@ -940,7 +990,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
     else
       asm volatile("ld.const.cv.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_constant(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::constant && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint64_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile("ld.const.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_constant(addr)) : "memory");
@@ -955,7 +1005,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
     else
       asm volatile("ld.const.cv.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_constant(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::constant && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
       "ld with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
     detail::registers<uint64_t, 2> d;
@@ -1020,7 +1070,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
         : "l"(detail::as_constant(addr))
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::param && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint16_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -1083,7 +1133,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
         : "l"(detail::as_param(addr))
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::param && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint16_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile("ld.param.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_param(addr)) : "memory");
@@ -1098,7 +1148,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
     else
       asm volatile("ld.param.cv.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_param(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::param && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint32_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile("ld.param.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_param(addr)) : "memory");
@@ -1113,7 +1163,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
     else
       asm volatile("ld.param.cv.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_param(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::param && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint64_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile("ld.param.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_param(addr)) : "memory");
@@ -1128,7 +1178,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
     else
       asm volatile("ld.param.cv.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_param(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::param && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
       "ld with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
     detail::registers<uint64_t, 2> d;
@@ -1208,20 +1258,26 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are space_global and no cop; or space_global and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or space_cluster, space_shared, space_local, space_const or space_param and no L1 and no L2 and no prefetch_size); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are space_global and no cop; or space_global and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or space_cluster, space_shared, space_local, space_const or space_param and no L1 and no prefetch_size and no L2); see `ptxgen show ld`");
   }
 }
 
 /// Loads from memory.
 ///
-///     ld.<space>{.<cop>}{.<L1>}{.<L2>}{.<prefetch_size>}.<vec>.<type> d, [addr];
+///     ld.<space>{.<cop>}{.<L1>}{.<prefetch_size>}.<vec>.<type> d, [addr];
 ///       space: .global .shared .shared::cluster .local .const .param
+///       cop: .ca .cg .cs .lu .cv
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///       vec: .v2 .v4
+///       type: .b8 .b16 .b32 .b64
+///     ld.global{.<cop>}{.<L1>}{.<L2>}{.<prefetch_size>}.<vec>.<type> d, [addr];
 ///       cop: .ca .cg .cs .lu .cv
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       vec: .v2 .v4 .v8
-///       type: .b8 .b16 .b32 .b64
+///       vec: .v4 .v8
+///       type: .b64 .b32
 ///
 /// Needs any target.
 /// @param d The value.
@@ -1232,10 +1288,10 @@ template <
 PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld takes at most one hint of each of these kinds: cop, L1, L2 and prefetch_size");
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
   static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local, dot_space::constant, dot_space::param>,
     "ld takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
@@ -1318,34 +1374,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
       : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::global && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%5%6%7%8.v4.b64 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
-        PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8 && Space == dot_space::global && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    detail::registers<uint32_t, 8> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld.global%9%10%11%12.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
-        PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -1414,7 +1443,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "r"(detail::as_shared(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -1453,7 +1482,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "r"(detail::as_shared(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint32_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -1492,7 +1521,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "r"(detail::as_shared(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint64_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -1531,7 +1560,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "r"(detail::as_shared(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 4> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -1612,7 +1641,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "r"(detail::as_shared(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 4> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -1651,7 +1680,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "r"(detail::as_shared(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint32_t, 4> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -1690,7 +1719,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "r"(detail::as_shared(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -1759,7 +1788,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "r"(detail::as_cluster(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -1798,7 +1827,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "r"(detail::as_cluster(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint32_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -1837,7 +1866,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "r"(detail::as_cluster(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint64_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -1876,7 +1905,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "r"(detail::as_cluster(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 4> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -1957,7 +1986,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "r"(detail::as_cluster(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 4> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -1996,7 +2025,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "r"(detail::as_cluster(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint32_t, 4> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -2035,7 +2064,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "r"(detail::as_cluster(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -2104,7 +2133,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_local(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -2143,7 +2172,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_local(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint32_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -2182,7 +2211,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_local(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint64_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -2221,7 +2250,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_local(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 4> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -2302,7 +2331,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_local(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 4> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -2341,7 +2370,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_local(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint32_t, 4> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -2380,7 +2409,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_local(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::constant && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -2449,7 +2478,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_constant(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::constant && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -2488,7 +2517,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_constant(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::constant && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint32_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -2527,7 +2556,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_constant(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::constant && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint64_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -2566,7 +2595,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_constant(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::constant && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 4> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -2647,7 +2676,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_constant(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::constant && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 4> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -2686,7 +2715,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_constant(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::constant && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint32_t, 4> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -2725,7 +2754,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_constant(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::param && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -2794,7 +2823,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_param(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::param && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -2833,7 +2862,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_param(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::param && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint32_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -2872,7 +2901,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_param(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::param && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint64_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -2911,7 +2940,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_param(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::param && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 4> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -2992,7 +3021,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_param(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::param && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 4> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -3031,7 +3060,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_param(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::param && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint32_t, 4> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -3070,9 +3099,36 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_param(addr))
         : "memory");
     detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::global && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 4> d_reg;
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("ld.global%5%6%7%8.v4.b64 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
+      : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8 && Space == dot_space::global && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint32_t, 8> d_reg;
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("ld.global%9%10%11%12.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
+        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_global(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "ld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are space_global and no cop; or space_global and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or space_cluster, space_shared, space_local, space_const or space_param and no L1 and no L2 and no prefetch_size); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are space_global and no cop; or space_global and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or space_cluster, space_shared, space_local, space_const or space_param and no L1 and no prefetch_size and no L2); see `ptxgen show ld`");
   }
 }
 
@@ -3081,6 +3137,8 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
 ///     ld.volatile{.<prefetch_size>}.<type> d, [addr];
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
 ///       type: .b8 .b16 .b32 .b64 .b128
+///     ld.volatile{.<prefetch_size>}.v4.b64 d, [addr];
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
 ///
 /// Needs any target.
 /// @param addr Where to read, aligned to the size of the whole load.
@@ -3089,12 +3147,14 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, AddrPtr addr, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld.volatile takes at most one hint of each of these kinds: L1, L2 and prefetch_size");
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld.volatile takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
   static_assert(Sem == dot_sem::volatile_, "ld.volatile takes sem_volatile here");
+  static_assert(CopHint == dot_cop::none, "ld.volatile takes no cop here");
   static_assert(L1Hint == dot_L1::none, "ld.volatile takes no L1 here");
   static_assert(L2Hint == dot_L2::none, "ld.volatile takes no L2 here");
   static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
@@ -3222,9 +3282,21 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, AddrPtr addr, Hints...) {
         : "l"(detail::as_generic(addr))
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 4> d;
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "ld.volatile with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("ld.volatile%5.v4.b64 {%0, %1, %2, %3}, [%4];", 5, PrefetchSizeHint)
+      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.volatile has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see `ptxgen show ld`");
+      "ld.volatile has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
 
@@ -3234,6 +3306,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, AddrPtr addr, Hints...) {
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
 ///       vec: .v2 .v4
 ///       type: .b8 .b16 .b32 .b64
+///     ld.volatile{.<prefetch_size>}.<vec>.<type> d, [addr];
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///       vec: .v4 .v8
+///       type: .b64 .b32
 ///
 /// Needs any target.
 /// @param d The value.
@@ -3242,12 +3318,14 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class DType, int DCount, class... Hints,
   detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void ld(sem_t<Sem>, DType (&d)[DCount], AddrPtr addr, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld.volatile takes at most one hint of each of these kinds: L1, L2 and prefetch_size");
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld.volatile takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
   static_assert(Sem == dot_sem::volatile_, "ld.volatile takes sem_volatile here");
+  static_assert(CopHint == dot_cop::none, "ld.volatile takes no cop here");
   static_assert(L1Hint == dot_L1::none, "ld.volatile takes no L1 here");
   static_assert(L2Hint == dot_L2::none, "ld.volatile takes no L2 here");
   static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
@@ -3491,9 +3569,34 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, DType (&d)[DCount], AddrPtr addr, Hints...) {
         : "l"(detail::as_generic(addr))
         : "memory");
     detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 4> d_reg;
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "ld.volatile with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("ld.volatile%5.v4.b64 {%0, %1, %2, %3}, [%4];", 5, PrefetchSizeHint)
+      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint32_t, 8> d_reg;
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "ld.volatile with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("ld.volatile%9.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, PrefetchSizeHint)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
+        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "ld.volatile has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show ld`");
+      "ld.volatile has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements); see `ptxgen show ld`");
   }
 }
 
@@ -3513,18 +3616,18 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class... Hints,
   detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, space_t<Space>, AddrPtr addr, Hints...) {
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  static_assert(sizeof...(Hints) == (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (CopHint != dot_cop::none),
-    "ld.volatile takes at most one hint of each of these kinds: L1, L2, prefetch_size and cop");
+  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
+  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld.volatile takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
   static_assert(Sem == dot_sem::volatile_, "ld.volatile takes sem_volatile here");
   static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local>,
     "ld.volatile takes space_global, space_cluster, space_shared or space_local here");
+  static_assert(CopHint == dot_cop::none, "ld.volatile takes no cop here");
   static_assert(L1Hint == dot_L1::none, "ld.volatile takes no L1 here");
   static_assert(L2Hint == dot_L2::none, "ld.volatile takes no L2 here");
-  static_assert(CopHint == dot_cop::none, "ld.volatile takes no cop here");
   static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
     "ld.volatile with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
   static_assert(Host || !(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80),
@@ -3839,8 +3942,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, space_t<Space>, AddrPtr ad
 ///     ld.volatile.<space>{.<prefetch_size>}.<vec>.<type> d, [addr];
 ///       space: .global .shared .shared::cluster .local
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       vec: .v2 .v4 .v8
+///       vec: .v2 .v4
 ///       type: .b8 .b16 .b32 .b64
+///     ld.volatile.global{.<prefetch_size>}.<vec>.<type> d, [addr];
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///       vec: .v4 .v8
+///       type: .b64 .b32
 ///
 /// Needs any target.
 /// @param d The value.
@@ -3849,14 +3956,16 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class DType, int DCount,
   class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void ld(sem_t<Sem>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld.volatile takes at most one hint of each of these kinds: L1, L2 and prefetch_size");
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld.volatile takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
   static_assert(Sem == dot_sem::volatile_, "ld.volatile takes sem_volatile here");
   static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local>,
     "ld.volatile takes space_global, space_cluster, space_shared or space_local here");
+  static_assert(CopHint == dot_cop::none, "ld.volatile takes no cop here");
   static_assert(L1Hint == dot_L1::none, "ld.volatile takes no L1 here");
   static_assert(L2Hint == dot_L2::none, "ld.volatile takes no L2 here");
   static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
@@ -4104,31 +4213,6 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, space_t<Space>, DType (&d)[DCount], AddrPtr ad
         : "l"(detail::as_global(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld.volatile with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld.volatile.global%5.v4.b64 {%0, %1, %2, %3}, [%4];", 5, PrefetchSizeHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8 && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    detail::registers<uint32_t, 8> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld.volatile with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld.volatile.global%9.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
   } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && PrefetchSizeHint == dot_prefetch_size::none) {
     detail::registers<uint16_t, 2> d_reg;
     asm volatile(
@@ -4333,6 +4417,31 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, space_t<Space>, DType (&d)[DCount], AddrPtr ad
       : "l"(detail::as_local(addr))
       : "memory");
     detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::global) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 4> d_reg;
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "ld.volatile with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("ld.volatile.global%5.v4.b64 {%0, %1, %2, %3}, [%4];", 5, PrefetchSizeHint)
+      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
+      : "l"(detail::as_global(addr)), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8 && Space == dot_space::global) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint32_t, 8> d_reg;
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "ld.volatile with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("ld.volatile.global%9.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, PrefetchSizeHint)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
+        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_global(addr)), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
       "ld.volatile has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are space_global; or space_cluster, space_shared or space_local and no prefetch_size); see `ptxgen show ld`");
@@ -4347,6 +4456,12 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, space_t<Space>, DType (&d)[DCount], AddrPtr ad
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
 ///       type: .b8 .b16 .b32 .b64 .b128
+///     ld.<sem>.<scope>{.<L1>}{.<L2>}{.<prefetch_size>}.v4.b64 d, [addr];
+///       sem: .relaxed .acquire
+///       scope: .cta .cluster .gpu .sys
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
 ///
 /// Needs sm_70 or later with PTX 6.0.
 /// @param addr Where to read, aligned to the size of the whole load.
@@ -4355,14 +4470,15 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
   detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld takes at most one hint of each of these kinds: L1, L2 and prefetch_size");
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "ld takes sem_acquire or sem_relaxed here");
-  static_assert(L2Hint == dot_L2::none, "ld takes no L2 here");
+  static_assert(CopHint == dot_cop::none, "ld takes no cop here");
   static_assert(Host || (PTXGEN_SM >= 70), "ld needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
   static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
     "ld with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
@@ -4372,7 +4488,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, AddrPtr ad
     "ld with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
   static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
     "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     uint16_t d;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -4385,7 +4501,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, AddrPtr ad
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     uint16_t d;
     asm volatile(
       PTXGEN_SPLICE("ld%2%3%4%5.b16 %0, [%1];", 2, Sem, Scope, L1Hint, PrefetchSizeHint)
@@ -4394,7 +4510,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, AddrPtr ad
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     uint32_t d;
     asm volatile(
       PTXGEN_SPLICE("ld%2%3%4%5.b32 %0, [%1];", 2, Sem, Scope, L1Hint, PrefetchSizeHint)
@@ -4403,7 +4519,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, AddrPtr ad
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     uint64_t d;
     asm volatile(
       PTXGEN_SPLICE("ld%2%3%4%5.b64 %0, [%1];", 2, Sem, Scope, L1Hint, PrefetchSizeHint)
@@ -4412,7 +4528,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, AddrPtr ad
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
       "ld with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
     static_assert(Host || !(Scope == dot_scope::sys) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840),
@@ -4429,9 +4545,22 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, AddrPtr ad
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 4> d;
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("ld%5%6%7%8%9.v4.b64 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, L1Hint, L2Hint, PrefetchSizeHint)
+      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
 
@@ -4444,6 +4573,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, AddrPtr ad
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
 ///       vec: .v2 .v4
 ///       type: .b8 .b16 .b32 .b64
+///     ld.<sem>.<scope>{.<L1>}{.<L2>}{.<prefetch_size>}.<vec>.<type> d, [addr];
+///       sem: .relaxed .acquire
+///       scope: .cta .cluster .gpu .sys
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///       vec: .v4 .v8
+///       type: .b64 .b32
 ///
 /// Needs sm_70 or later with PTX 6.0.
 /// @param d The value.
@@ -4452,14 +4589,15 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class DType, int DCount,
   class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr addr, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld takes at most one hint of each of these kinds: L1, L2 and prefetch_size");
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "ld takes sem_acquire or sem_relaxed here");
-  static_assert(L2Hint == dot_L2::none, "ld takes no L2 here");
+  static_assert(CopHint == dot_cop::none, "ld takes no cop here");
   static_assert(Host || (PTXGEN_SM >= 70), "ld needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
   static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
     "ld with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
@@ -4469,7 +4607,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr ad
     "ld with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
   static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
     "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2) {
+  if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 2> d_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -4483,7 +4621,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr ad
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2) {
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 2> d_reg;
     asm volatile(
       PTXGEN_SPLICE("ld%3%4%5%6.v2.b16 {%0, %1}, [%2];", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
@@ -4492,7 +4630,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr ad
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2) {
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile(
       PTXGEN_SPLICE("ld%3%4%5%6.v2.b32 {%0, %1}, [%2];", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
@@ -4501,7 +4639,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr ad
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2) {
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     detail::registers<uint64_t, 2> d_reg;
     asm volatile(
       PTXGEN_SPLICE("ld%3%4%5%6.v2.b64 {%0, %1}, [%2];", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
@@ -4510,7 +4648,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr ad
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4) {
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 4> d_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -4526,7 +4664,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr ad
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4) {
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 4> d_reg;
     asm volatile(
       PTXGEN_SPLICE("ld%5%6%7%8.v4.b16 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, L1Hint, PrefetchSizeHint)
@@ -4535,7 +4673,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr ad
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4) {
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile(
       PTXGEN_SPLICE("ld%5%6%7%8.v4.b32 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, L1Hint, PrefetchSizeHint)
@@ -4544,9 +4682,36 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr ad
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 4> d_reg;
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("ld%5%6%7%8%9.v4.b64 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, L1Hint, L2Hint, PrefetchSizeHint)
+      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint32_t, 8> d_reg;
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("ld%9%10%11%12%13.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope, L1Hint, L2Hint, PrefetchSizeHint)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
+        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "ld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements); see `ptxgen show ld`");
   }
 }
 
@@ -4573,12 +4738,12 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
   detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...) {
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  static_assert(sizeof...(Hints) == (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (CopHint != dot_cop::none),
-    "ld takes at most one hint of each of these kinds: L1, L2, prefetch_size and cop");
+  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
+  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "ld takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
@@ -4658,7 +4823,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
       "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     uint16_t d;
@@ -4743,7 +4908,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
         : "r"(detail::as_shared(addr))
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
       "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     uint16_t d;
@@ -4764,7 +4929,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     else
       asm volatile("ld.acquire.sys.shared.b16 %0, [%1];" : "=h"(d) : "r"(detail::as_shared(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
       "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     uint32_t d;
@@ -4785,7 +4950,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     else
       asm volatile("ld.acquire.sys.shared.b32 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
       "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     uint64_t d;
@@ -4806,7 +4971,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     else
       asm volatile("ld.acquire.sys.shared.b64 %0, [%1];" : "=l"(d) : "r"(detail::as_shared(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
       "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
@@ -4895,7 +5060,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
         : "r"(detail::as_shared(addr))
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || (PTXGEN_SM >= 90),
       "ld with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     uint16_t d;
@@ -4980,7 +5145,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
         : "r"(detail::as_cluster(addr))
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || (PTXGEN_SM >= 90),
       "ld with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     uint16_t d;
@@ -5033,7 +5198,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
         : "r"(detail::as_cluster(addr))
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || (PTXGEN_SM >= 90),
       "ld with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     uint32_t d;
@@ -5086,7 +5251,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
         : "r"(detail::as_cluster(addr))
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || (PTXGEN_SM >= 90),
       "ld with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     uint64_t d;
@@ -5139,7 +5304,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
         : "r"(detail::as_cluster(addr))
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830),
       "ld with these arguments needs sm_90 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
     static_assert(Host || !(Scope == dot_scope::sys) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840),
@@ -5243,21 +5408,28 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are space_global; or space_cluster or space_shared and no L1 and no L2 and no prefetch_size); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are space_global; or space_cluster or space_shared and no L1 and no prefetch_size and no L2); see `ptxgen show ld`");
   }
 }
 
 /// Loads from memory.
 ///
-///     ld.<sem>.<scope>.<space>{.<L1>}{.<L2>}{.<prefetch_size>}.<vec>.<type> d, [addr];
+///     ld.<sem>.<scope>.<space>{.<L1>}{.<prefetch_size>}.<vec>.<type> d, [addr];
 ///       sem: .relaxed .acquire
 ///       scope: .cta .cluster .gpu .sys
 ///       space: .global .shared .shared::cluster
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///       vec: .v2 .v4
+///       type: .b8 .b16 .b32 .b64
+///     ld.<sem>.<scope>.global{.<L1>}{.<L2>}{.<prefetch_size>}.<vec>.<type> d, [addr];
+///       sem: .relaxed .acquire
+///       scope: .cta .cluster .gpu .sys
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       vec: .v2 .v4 .v8
-///       type: .b8 .b16 .b32 .b64
+///       vec: .v4 .v8
+///       type: .b64 .b32
 ///
 /// Needs sm_70 or later with PTX 6.0.
 /// @param d The value.
@@ -5266,15 +5438,17 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class DType,
   int DCount, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld takes at most one hint of each of these kinds: L1, L2 and prefetch_size");
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "ld takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
     "ld takes space_global, space_cluster or space_shared here");
+  static_assert(CopHint == dot_cop::none, "ld takes no cop here");
   static_assert(Host || (PTXGEN_SM >= 70), "ld needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
   static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
     "ld with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
@@ -5371,38 +5545,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::global) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 4> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld%5%6.global%7%8%9.v4.b64 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8 && Space == dot_space::global) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    detail::registers<uint32_t, 8> d_reg;
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("ld%9%10.global%11%12%13.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
-        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
       "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     detail::registers<uint16_t, 2> d_reg;
@@ -5495,7 +5638,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
         : "r"(detail::as_shared(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
       "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     detail::registers<uint16_t, 2> d_reg;
@@ -5548,7 +5691,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
         : "r"(detail::as_shared(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
       "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     detail::registers<uint32_t, 2> d_reg;
@@ -5601,7 +5744,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
         : "r"(detail::as_shared(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
       "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     detail::registers<uint64_t, 2> d_reg;
@@ -5654,7 +5797,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
         : "r"(detail::as_shared(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
       "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     detail::registers<uint16_t, 4> d_reg;
@@ -5763,7 +5906,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
         : "r"(detail::as_shared(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
       "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     detail::registers<uint16_t, 4> d_reg;
@@ -5816,7 +5959,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
         : "r"(detail::as_shared(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
       "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     detail::registers<uint32_t, 4> d_reg;
@@ -5869,7 +6012,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
         : "r"(detail::as_shared(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || (PTXGEN_SM >= 90),
       "ld with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     detail::registers<uint16_t, 2> d_reg;
@@ -5962,7 +6105,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
         : "r"(detail::as_cluster(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || (PTXGEN_SM >= 90),
       "ld with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     detail::registers<uint16_t, 2> d_reg;
@@ -6015,7 +6158,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
         : "r"(detail::as_cluster(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || (PTXGEN_SM >= 90),
       "ld with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     detail::registers<uint32_t, 2> d_reg;
@@ -6068,7 +6211,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
         : "r"(detail::as_cluster(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || (PTXGEN_SM >= 90),
       "ld with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     detail::registers<uint64_t, 2> d_reg;
@@ -6121,7 +6264,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
         : "r"(detail::as_cluster(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || (PTXGEN_SM >= 90),
       "ld with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     detail::registers<uint16_t, 4> d_reg;
@@ -6230,7 +6373,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
         : "r"(detail::as_cluster(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || (PTXGEN_SM >= 90),
       "ld with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     detail::registers<uint16_t, 4> d_reg;
@@ -6283,7 +6426,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
         : "r"(detail::as_cluster(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || (PTXGEN_SM >= 90),
       "ld with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     detail::registers<uint32_t, 4> d_reg;
@@ -6336,9 +6479,275 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
         : "r"(detail::as_cluster(addr))
         : "memory");
     detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::global) {
+    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+      "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 4> d_reg;
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("ld%5%6.global%7%8%9.v4.b64 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, L1Hint, L2Hint, PrefetchSizeHint)
+      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
+      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8 && Space == dot_space::global) {
+    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+      "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint32_t, 8> d_reg;
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("ld%9%10.global%11%12%13.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope, L1Hint, L2Hint, PrefetchSizeHint)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
+        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_global(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "ld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are space_global; or space_cluster or space_shared and no L1 and no L2 and no prefetch_size); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are space_global; or space_cluster or space_shared and no L1 and no prefetch_size and no L2); see `ptxgen show ld`");
+  }
+}
+
+/// Loads from memory.
+///
+///     ld{.<cop>}{.<L1>}.L2::cache_hint{.<prefetch_size>}.<type> d, [addr], policy;
+///       cop: .ca .cg .cs .lu .cv
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///       type: .b8 .b16 .b32 .b64 .b128
+///     ld{.<cop>}{.<L1>}{.<L2>}.L2::cache_hint{.<prefetch_size>}.v4.b64 d, [addr], policy;
+///       cop: .ca .cg .cs .lu .cv
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param addr Where to read, aligned to the size of the whole load.
+/// @param policy A cache policy from `createpolicy`.
+/// @return The value.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(AddrPtr addr, uint64_t policy, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
+  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
+  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld.L2::cache_hint takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
+  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
+    "ld.L2::cache_hint takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "ld.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    uint16_t d;
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_;\n\t"
+      "ld%3%4.L2::cache_hint%5.b8 d_, [%1], %2;\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}", 3, CopHint, L1Hint, PrefetchSizeHint)
+      : "=h"(d)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    uint16_t d;
+    asm volatile(
+      PTXGEN_SPLICE("ld%3%4.L2::cache_hint%5.b16 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
+      : "=h"(d)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("ld%3%4.L2::cache_hint%5.b32 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    uint64_t d;
+    asm volatile(
+      PTXGEN_SPLICE("ld%3%4.L2::cache_hint%5.b64 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
+      : "=l"(d)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
+      "ld.L2::cache_hint with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 2> d;
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 d_;\n\t"
+      "ld%4%5.L2::cache_hint%6.b128 d_, [%2], %3;\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}", 4, CopHint, L1Hint, PrefetchSizeHint)
+      : "=l"(d.r[0]), "=l"(d.r[1])
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 4> d;
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("ld%6%7%8.L2::cache_hint%9.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else {
+    static_assert(detail::never<Host>,
+      "ld.L2::cache_hint has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2); see `ptxgen show ld`");
+  }
+}
+
+/// Loads from memory.
+///
+///     ld{.<cop>}{.<L1>}.L2::cache_hint{.<prefetch_size>}.<vec>.<type> d, [addr], policy;
+///       cop: .ca .cg .cs .lu .cv
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///       vec: .v2 .v4
+///       type: .b8 .b16 .b32 .b64
+///     ld{.<cop>}{.<L1>}{.<L2>}.L2::cache_hint{.<prefetch_size>}.<vec>.<type> d, [addr], policy;
+///       cop: .ca .cg .cs .lu .cv
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///       vec: .v4 .v8
+///       type: .b64 .b32
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param d The value.
+/// @param addr Where to read, aligned to the size of the whole load.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, class DType, int DCount, class... Hints,
+  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void ld_L2_cache_hint(DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
+  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
+  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld.L2::cache_hint takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
+  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
+    "ld.L2::cache_hint takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "ld.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    detail::registers<uint16_t, 2> d_reg;
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<2>;\n\t"
+      "ld%4%5.L2::cache_hint%6.v2.b8 {d_0, d_1}, [%2], %3;\n\t"
+      "cvt.u16.u8 %0, d_0;\n\t"
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "}", 4, CopHint, L1Hint, PrefetchSizeHint)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    detail::registers<uint16_t, 2> d_reg;
+    asm volatile(
+      PTXGEN_SPLICE("ld%4%5.L2::cache_hint%6.v2.b16 {%0, %1}, [%2], %3;", 4, CopHint, L1Hint, PrefetchSizeHint)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    detail::registers<uint32_t, 2> d_reg;
+    asm volatile(
+      PTXGEN_SPLICE("ld%4%5.L2::cache_hint%6.v2.b32 {%0, %1}, [%2], %3;", 4, CopHint, L1Hint, PrefetchSizeHint)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    detail::registers<uint64_t, 2> d_reg;
+    asm volatile(
+      PTXGEN_SPLICE("ld%4%5.L2::cache_hint%6.v2.b64 {%0, %1}, [%2], %3;", 4, CopHint, L1Hint, PrefetchSizeHint)
+      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    detail::registers<uint16_t, 4> d_reg;
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<4>;\n\t"
+      "ld%6%7.L2::cache_hint%8.v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t"
+      "cvt.u16.u8 %0, d_0;\n\t"
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "cvt.u16.u8 %2, d_2;\n\t"
+      "cvt.u16.u8 %3, d_3;\n\t"
+      "}", 6, CopHint, L1Hint, PrefetchSizeHint)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    detail::registers<uint16_t, 4> d_reg;
+    asm volatile(
+      PTXGEN_SPLICE("ld%6%7.L2::cache_hint%8.v4.b16 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint, L1Hint, PrefetchSizeHint)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    detail::registers<uint32_t, 4> d_reg;
+    asm volatile(
+      PTXGEN_SPLICE("ld%6%7.L2::cache_hint%8.v4.b32 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint, L1Hint, PrefetchSizeHint)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 4> d_reg;
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("ld%6%7%8.L2::cache_hint%9.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint32_t, 8> d_reg;
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("ld%10%11%12.L2::cache_hint%13.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;", 10, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
+        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "ld.L2::cache_hint has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2); see `ptxgen show ld`");
   }
 }
 
@@ -6365,10 +6774,10 @@ template <
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld.global.L2::cache_hint takes at most one hint of each of these kinds: cop, L1, L2 and prefetch_size");
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld.global.L2::cache_hint takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
   static_assert(Space == dot_space::global, "ld.global.L2::cache_hint takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
     "ld.global.L2::cache_hint takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
@@ -6445,13 +6854,19 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(space_t<Space>, AddrPtr 
 
 /// Loads from memory.
 ///
+///     ld.global{.<cop>}{.<L1>}.L2::cache_hint{.<prefetch_size>}.<vec>.<type> d, [addr], policy;
+///       cop: .ca .cg .cs .lu .cv
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///       vec: .v2 .v4
+///       type: .b8 .b16 .b32 .b64
 ///     ld.global{.<cop>}{.<L1>}{.<L2>}.L2::cache_hint{.<prefetch_size>}.<vec>.<type> d, [addr], policy;
 ///       cop: .ca .cg .cs .lu .cv
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       vec: .v2 .v4 .v8
-///       type: .b8 .b16 .b32 .b64
+///       vec: .v4 .v8
+///       type: .b64 .b32
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @param d The value.
@@ -6463,10 +6878,10 @@ template <
 PTXGEN_DEVICE void ld_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld.global.L2::cache_hint takes at most one hint of each of these kinds: cop, L1, L2 and prefetch_size");
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld.global.L2::cache_hint takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
   static_assert(Space == dot_space::global, "ld.global.L2::cache_hint takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
     "ld.global.L2::cache_hint takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
@@ -6575,6 +6990,270 @@ PTXGEN_DEVICE void ld_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrPtr 
 
 /// Loads from memory.
 ///
+///     ld.<sem>.<scope>{.<L1>}.L2::cache_hint{.<prefetch_size>}.<type> d, [addr], policy;
+///       sem: .relaxed .acquire
+///       scope: .cta .cluster .gpu .sys
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///       type: .b8 .b16 .b32 .b64 .b128
+///     ld.<sem>.<scope>{.<L1>}{.<L2>}.L2::cache_hint{.<prefetch_size>}.v4.b64 d, [addr], policy;
+///       sem: .relaxed .acquire
+///       scope: .cta .cluster .gpu .sys
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param addr Where to read, aligned to the size of the whole load.
+/// @param policy A cache policy from `createpolicy`.
+/// @return The value.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
+  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
+  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
+  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld.L2::cache_hint takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
+    "ld.L2::cache_hint takes sem_acquire or sem_relaxed here");
+  static_assert(CopHint == dot_cop::none, "ld.L2::cache_hint takes no cop here");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "ld.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+    "ld.L2::cache_hint with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+    uint16_t d;
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_;\n\t"
+      "ld%3%4%5.L2::cache_hint%6.b8 d_, [%1], %2;\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
+      : "=h"(d)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+    uint16_t d;
+    asm volatile(
+      PTXGEN_SPLICE("ld%3%4%5.L2::cache_hint%6.b16 %0, [%1], %2;", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
+      : "=h"(d)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("ld%3%4%5.L2::cache_hint%6.b32 %0, [%1], %2;", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+    uint64_t d;
+    asm volatile(
+      PTXGEN_SPLICE("ld%3%4%5.L2::cache_hint%6.b64 %0, [%1], %2;", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
+      : "=l"(d)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
+      "ld.L2::cache_hint with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    static_assert(Host || !(Scope == dot_scope::sys) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 840),
+      "ld.L2::cache_hint with scope_sys needs sm_80 or later with PTX 8.4 (CUDA 12.4 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 2> d;
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 d_;\n\t"
+      "ld%4%5%6.L2::cache_hint%7.b128 d_, [%2], %3;\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}", 4, Sem, Scope, L1Hint, PrefetchSizeHint)
+      : "=l"(d.r[0]), "=l"(d.r[1])
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 4> d;
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("ld%6%7%8%9.L2::cache_hint%10.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope, L1Hint, L2Hint, PrefetchSizeHint)
+      : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else {
+    static_assert(detail::never<Host>,
+      "ld.L2::cache_hint has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+  }
+}
+
+/// Loads from memory.
+///
+///     ld.<sem>.<scope>{.<L1>}.L2::cache_hint{.<prefetch_size>}.<vec>.<type> d, [addr], policy;
+///       sem: .relaxed .acquire
+///       scope: .cta .cluster .gpu .sys
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///       vec: .v2 .v4
+///       type: .b8 .b16 .b32 .b64
+///     ld.<sem>.<scope>{.<L1>}{.<L2>}.L2::cache_hint{.<prefetch_size>}.<vec>.<type> d, [addr], policy;
+///       sem: .relaxed .acquire
+///       scope: .cta .cluster .gpu .sys
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///       vec: .v4 .v8
+///       type: .b64 .b32
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param d The value.
+/// @param addr Where to read, aligned to the size of the whole load.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class DType, int DCount,
+  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void ld_L2_cache_hint(
+  sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
+  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
+  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld.L2::cache_hint takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
+    "ld.L2::cache_hint takes sem_acquire or sem_relaxed here");
+  static_assert(CopHint == dot_cop::none, "ld.L2::cache_hint takes no cop here");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "ld.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+    "ld.L2::cache_hint with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
+    detail::registers<uint16_t, 2> d_reg;
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<2>;\n\t"
+      "ld%4%5%6.L2::cache_hint%7.v2.b8 {d_0, d_1}, [%2], %3;\n\t"
+      "cvt.u16.u8 %0, d_0;\n\t"
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "}", 4, Sem, Scope, L1Hint, PrefetchSizeHint)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
+    detail::registers<uint16_t, 2> d_reg;
+    asm volatile(
+      PTXGEN_SPLICE("ld%4%5%6.L2::cache_hint%7.v2.b16 {%0, %1}, [%2], %3;", 4, Sem, Scope, L1Hint, PrefetchSizeHint)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
+    detail::registers<uint32_t, 2> d_reg;
+    asm volatile(
+      PTXGEN_SPLICE("ld%4%5%6.L2::cache_hint%7.v2.b32 {%0, %1}, [%2], %3;", 4, Sem, Scope, L1Hint, PrefetchSizeHint)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
+    detail::registers<uint64_t, 2> d_reg;
+    asm volatile(
+      PTXGEN_SPLICE("ld%4%5%6.L2::cache_hint%7.v2.b64 {%0, %1}, [%2], %3;", 4, Sem, Scope, L1Hint, PrefetchSizeHint)
+      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
+    detail::registers<uint16_t, 4> d_reg;
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<4>;\n\t"
+      "ld%6%7%8.L2::cache_hint%9.v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t"
+      "cvt.u16.u8 %0, d_0;\n\t"
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "cvt.u16.u8 %2, d_2;\n\t"
+      "cvt.u16.u8 %3, d_3;\n\t"
+      "}", 6, Sem, Scope, L1Hint, PrefetchSizeHint)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
+    detail::registers<uint16_t, 4> d_reg;
+    asm volatile(
+      PTXGEN_SPLICE("ld%6%7%8.L2::cache_hint%9.v4.b16 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope, L1Hint, PrefetchSizeHint)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
+    detail::registers<uint32_t, 4> d_reg;
+    asm volatile(
+      PTXGEN_SPLICE("ld%6%7%8.L2::cache_hint%9.v4.b32 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope, L1Hint, PrefetchSizeHint)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 4> d_reg;
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("ld%6%7%8%9.L2::cache_hint%10.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope, L1Hint, L2Hint, PrefetchSizeHint)
+      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint32_t, 8> d_reg;
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("ld%10%11%12%13.L2::cache_hint%14.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;", 10, Sem, Scope, L1Hint, L2Hint, PrefetchSizeHint)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(d_reg.r[5]),
+        "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
+        PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "ld.L2::cache_hint has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements); see `ptxgen show ld`");
+  }
+}
+
+/// Loads from memory.
+///
 ///     ld.<sem>.<scope>.global{.<L1>}.L2::cache_hint{.<prefetch_size>}.<type> d, [addr], policy;
 ///       sem: .relaxed .acquire
 ///       scope: .cta .cluster .gpu .sys
@@ -6597,12 +7276,12 @@ template <
   detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  static_assert(sizeof...(Hints) == (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (CopHint != dot_cop::none),
-    "ld.global.L2::cache_hint takes at most one hint of each of these kinds: L1, L2, prefetch_size and cop");
+  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
+  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld.global.L2::cache_hint takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "ld.global.L2::cache_hint takes sem_acquire or sem_relaxed here");
   static_assert(Space == dot_space::global, "ld.global.L2::cache_hint takes space_global here");
@@ -6690,14 +7369,21 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
 
 /// Loads from memory.
 ///
+///     ld.<sem>.<scope>.global{.<L1>}.L2::cache_hint{.<prefetch_size>}.<vec>.<type> d, [addr], policy;
+///       sem: .relaxed .acquire
+///       scope: .cta .cluster .gpu .sys
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///       vec: .v2 .v4
+///       type: .b8 .b16 .b32 .b64
 ///     ld.<sem>.<scope>.global{.<L1>}{.<L2>}.L2::cache_hint{.<prefetch_size>}.<vec>.<type> d, [addr], policy;
 ///       sem: .relaxed .acquire
 ///       scope: .cta .cluster .gpu .sys
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///       vec: .v2 .v4 .v8
-///       type: .b8 .b16 .b32 .b64
+///       vec: .v4 .v8
+///       type: .b64 .b32
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @param d The value.
@@ -6708,14 +7394,16 @@ template <
   int DCount, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void ld_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld.global.L2::cache_hint takes at most one hint of each of these kinds: L1, L2 and prefetch_size");
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld.global.L2::cache_hint takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "ld.global.L2::cache_hint takes sem_acquire or sem_relaxed here");
   static_assert(Space == dot_space::global, "ld.global.L2::cache_hint takes space_global here");
+  static_assert(CopHint == dot_cop::none, "ld.global.L2::cache_hint takes no cop here");
   static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
     "ld.global.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
   static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
@@ -8814,6 +9502,46 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
 
 /// Loads a signed byte or short, and extends its sign to 32 bits.
 ///
+///     ld{.<cop>}{.<L1>}.L2::cache_hint{.<prefetch_size>}.s8 d, [addr], policy;
+///       cop: .ca .cg .cs .lu .cv
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param addr Where to read, aligned to the size of the whole load.
+/// @param policy A cache policy from `createpolicy`.
+/// @return The value.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(AddrPtr addr, uint64_t policy, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
+  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
+  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none),
+    "ld.L2::cache_hint.s8 takes at most one hint of each of these kinds: cop, L1 and prefetch_size");
+  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
+    "ld.L2::cache_hint.s8 takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
+  static_assert(detail::is_s8<detail::pointee<AddrPtr>>,
+    "ld.L2::cache_hint.s8: what addr points to must be s8");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "ld.L2::cache_hint.s8 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  if constexpr (((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("ld%3%4.L2::cache_hint%5.s8 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+  } else {
+    static_assert(detail::never<Host>,
+      "ld.L2::cache_hint.s8 has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1); see `ptxgen show ld`");
+  }
+}
+
+/// Loads a signed byte or short, and extends its sign to 32 bits.
+///
 ///     ld.global{.<cop>}{.<L1>}.L2::cache_hint{.<prefetch_size>}.s8 d, [addr], policy;
 ///       cop: .ca .cg .cs .lu .cv
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
@@ -8851,6 +9579,46 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint64_t
     static_assert(detail::never<Host>,
       "ld.global.L2::cache_hint.s8 has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1); see `ptxgen show ld`");
   }
+}
+
+/// Loads a signed byte or short, and extends its sign to 32 bits.
+///
+///     ld.<sem>.<scope>{.<L1>}.L2::cache_hint{.<prefetch_size>}.s8 d, [addr], policy;
+///       sem: .relaxed .acquire
+///       scope: .cta .cluster .gpu .sys
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param addr Where to read, aligned to the size of the whole load.
+/// @param policy A cache policy from `createpolicy`.
+/// @return The value.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
+  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
+  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none),
+    "ld.L2::cache_hint.s8 takes at most one hint of each of these kinds: cop, L1 and prefetch_size");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
+    "ld.L2::cache_hint.s8 takes sem_acquire or sem_relaxed here");
+  static_assert(CopHint == dot_cop::none, "ld.L2::cache_hint.s8 takes no cop here");
+  static_assert(detail::is_s8<detail::pointee<AddrPtr>>,
+    "ld.L2::cache_hint.s8: what addr points to must be s8");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "ld.L2::cache_hint.s8 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+    "ld.L2::cache_hint.s8 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  uint32_t d;
+  asm volatile(
+    PTXGEN_SPLICE("ld%3%4%5.L2::cache_hint%6.s8 %0, [%1], %2;", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem),
+      PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+  return detail::to<int32_t>(d);
 }
 
 /// Loads a signed byte or short, and extends its sign to 32 bits.
@@ -8897,6 +9665,46 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(
 
 /// Loads a signed byte or short, and extends its sign to 32 bits.
 ///
+///     ld{.<cop>}{.<L1>}.L2::cache_hint{.<prefetch_size>}.s16 d, [addr], policy;
+///       cop: .ca .cg .cs .lu .cv
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param addr Where to read, aligned to the size of the whole load.
+/// @param policy A cache policy from `createpolicy`.
+/// @return The value.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(AddrPtr addr, uint64_t policy, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
+  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
+  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none),
+    "ld.L2::cache_hint.s16 takes at most one hint of each of these kinds: cop, L1 and prefetch_size");
+  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
+    "ld.L2::cache_hint.s16 takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
+  static_assert(detail::is_s16<detail::pointee<AddrPtr>>,
+    "ld.L2::cache_hint.s16: what addr points to must be s16");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "ld.L2::cache_hint.s16 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  if constexpr (((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    uint32_t d;
+    asm volatile(
+      PTXGEN_SPLICE("ld%3%4.L2::cache_hint%5.s16 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+  } else {
+    static_assert(detail::never<Host>,
+      "ld.L2::cache_hint.s16 has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1); see `ptxgen show ld`");
+  }
+}
+
+/// Loads a signed byte or short, and extends its sign to 32 bits.
+///
 ///     ld.global{.<cop>}{.<L1>}.L2::cache_hint{.<prefetch_size>}.s16 d, [addr], policy;
 ///       cop: .ca .cg .cs .lu .cv
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
@@ -8934,6 +9742,46 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(space_t<Space>, AddrPtr addr, uint64_
     static_assert(detail::never<Host>,
       "ld.global.L2::cache_hint.s16 has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1); see `ptxgen show ld`");
   }
+}
+
+/// Loads a signed byte or short, and extends its sign to 32 bits.
+///
+///     ld.<sem>.<scope>{.<L1>}.L2::cache_hint{.<prefetch_size>}.s16 d, [addr], policy;
+///       sem: .relaxed .acquire
+///       scope: .cta .cluster .gpu .sys
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param addr Where to read, aligned to the size of the whole load.
+/// @param policy A cache policy from `createpolicy`.
+/// @return The value.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
+  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
+  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none),
+    "ld.L2::cache_hint.s16 takes at most one hint of each of these kinds: cop, L1 and prefetch_size");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
+    "ld.L2::cache_hint.s16 takes sem_acquire or sem_relaxed here");
+  static_assert(CopHint == dot_cop::none, "ld.L2::cache_hint.s16 takes no cop here");
+  static_assert(detail::is_s16<detail::pointee<AddrPtr>>,
+    "ld.L2::cache_hint.s16: what addr points to must be s16");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "ld.L2::cache_hint.s16 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+    "ld.L2::cache_hint.s16 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  uint32_t d;
+  asm volatile(
+    PTXGEN_SPLICE("ld%3%4%5.L2::cache_hint%6.s16 %0, [%1], %2;", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem),
+      PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
+  return detail::to<int32_t>(d);
 }
 
 /// Loads a signed byte or short, and extends its sign to 32 bits.
@@ -9397,6 +10245,16 @@ PTXGEN_DEVICE void ld_unified(DType (&d)[DCount], AddrPtr addr) {
     asm volatile(
       "ld.v4.b32 {%0, %1, %2, %3}, [%4].unified;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(detail::as_generic(addr))
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 4> d_reg;
+    asm volatile(
+      "ld.v4.b64 {%0, %1, %2, %3}, [%4].unified;"
+      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);

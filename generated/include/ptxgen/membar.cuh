@@ -11,6 +11,7 @@
 #define PTXGEN_HAS_MEMBAR_SYS (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MEMBAR_GL (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MEMBAR_PROXY_ALIAS (PTXGEN_SM >= 60 && PTXGEN_PTX >= 750)
+#define PTXGEN_HAS_MEMBAR_PROXY_ASYNC (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 
 #ifdef PTXGEN_DEVICE
 namespace ptxgen {
@@ -71,6 +72,18 @@ PTXGEN_DEVICE void membar_proxy_alias() {
   static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 750),
     "membar.proxy.alias needs sm_60 or later with PTX 7.5 (CUDA 11.5 or later)" PTXGEN_BUILDING);
   asm volatile("membar.proxy.alias;" : : : "memory");
+}
+
+/// Orders ordinary accesses and those of the asynchronous proxy.
+///
+///     membar.proxy.async;
+///
+/// Needs sm_90 or later with PTX 8.0.
+template <bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void membar_proxy_async() {
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
+    "membar.proxy.async needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+  asm volatile("membar.proxy.async;" : : : "memory");
 }
 
 } // namespace ptxgen

@@ -35,6 +35,10 @@ namespace ptxgen {
 ///       cop: .wb .cg .cs .wt
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       type: .b8 .b16 .b32 .b64 .b128
+///     st{.<cop>}{.<L1>}{.<L2>}.v4.b64 [addr], value;
+///       cop: .wb .cg .cs .wt
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
 ///
 /// Needs any target.
 /// @param addr Where to write, aligned to the size of the whole store.
@@ -50,11 +54,10 @@ PTXGEN_DEVICE void st(AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
     "st takes at most one hint of each of these kinds: cop, L1 and L2");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
     "st takes cop_cg, cop_cs, cop_wb or cop_wt here");
-  static_assert(L2Hint == dot_L2::none, "st takes no L2 here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
     "st with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
@@ -64,25 +67,25 @@ PTXGEN_DEVICE void st(AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     asm volatile(
       PTXGEN_SPLICE("st%2%3.b16 [%0], %1;", 2, CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     asm volatile(
       PTXGEN_SPLICE("st%2%3.b32 [%0], %1;", 2, CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     asm volatile(
       PTXGEN_SPLICE("st%2%3.b64 [%0], %1;", 2, CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
       "st with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
@@ -95,9 +98,22 @@ PTXGEN_DEVICE void st(AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
       :
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
+  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("st%5%6%7.v4.b64 [%0], {%1, %2, %3, %4};", 5, CopHint, L1Hint, L2Hint)
+      :
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
+        "l"(value_reg.r[2]), "l"(value_reg.r[3]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
+      : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8 or 16 bytes; the tags are no cop; or cop_cg, cop_cs, cop_wb or cop_wt and no L1); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2); see `ptxgen show st`");
   }
 }
 
@@ -108,6 +124,12 @@ PTXGEN_DEVICE void st(AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       vec: .v2 .v4
 ///       type: .b8 .b16 .b32 .b64
+///     st{.<cop>}{.<L1>}{.<L2>}.<vec>.<type> [addr], value;
+///       cop: .wb .cg .cs .wt
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
+///       vec: .v4 .v8
+///       type: .b64 .b32
 ///
 /// Needs any target.
 /// @param addr Where to write, aligned to the size of the whole store.
@@ -123,11 +145,10 @@ PTXGEN_DEVICE void st(AddrPtr addr, const ValueType (&value)[ValueCount], Hints.
     "st takes at most one hint of each of these kinds: cop, L1 and L2");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
     "st takes cop_cg, cop_cs, cop_wb or cop_wt here");
-  static_assert(L2Hint == dot_L2::none, "st takes no L2 here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
     "st with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -139,28 +160,28 @@ PTXGEN_DEVICE void st(AddrPtr addr, const ValueType (&value)[ValueCount], Hints.
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
     asm volatile(
       PTXGEN_SPLICE("st%3%4.v2.b16 [%0], {%1, %2};", 3, CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     auto value_reg = detail::each_to<uint32_t>(value);
     asm volatile(
       PTXGEN_SPLICE("st%3%4.v2.b32 [%0], {%1, %2};", 3, CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     auto value_reg = detail::each_to<uint64_t>(value);
     asm volatile(
       PTXGEN_SPLICE("st%3%4.v2.b64 [%0], {%1, %2};", 3, CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -176,7 +197,7 @@ PTXGEN_DEVICE void st(AddrPtr addr, const ValueType (&value)[ValueCount], Hints.
         "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
     asm volatile(
       PTXGEN_SPLICE("st%5%6.v4.b16 [%0], {%1, %2, %3, %4};", 5, CopHint, L1Hint)
@@ -185,7 +206,7 @@ PTXGEN_DEVICE void st(AddrPtr addr, const ValueType (&value)[ValueCount], Hints.
         "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     auto value_reg = detail::each_to<uint32_t>(value);
     asm volatile(
       PTXGEN_SPLICE("st%5%6.v4.b32 [%0], {%1, %2, %3, %4};", 5, CopHint, L1Hint)
@@ -194,9 +215,36 @@ PTXGEN_DEVICE void st(AddrPtr addr, const ValueType (&value)[ValueCount], Hints.
         "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(L1Hint)
       : "memory");
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::each_to<uint64_t>(value);
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("st%5%6%7.v4.b64 [%0], {%1, %2, %3, %4};", 5, CopHint, L1Hint, L2Hint)
+      :
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
+        "l"(value_reg.r[2]), "l"(value_reg.r[3]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
+      : "memory");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::each_to<uint32_t>(value);
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("st%9%10%11.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, CopHint, L1Hint, L2Hint)
+      :
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(value_reg.r[4]),
+        "r"(value_reg.r[5]), "r"(value_reg.r[6]), "r"(value_reg.r[7]),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
+      : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements; the tags are no cop; or cop_cg, cop_cs, cop_wb or cop_wt and no L1); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements; the tags are no cop; or cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2); see `ptxgen show st`");
   }
 }
 
@@ -889,13 +937,18 @@ PTXGEN_DEVICE void st(space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> val
 
 /// Stores to memory.
 ///
-///     st.<space>{.<cop>}{.<L1>}{.<L2>}.<vec>.<type> [addr], value;
+///     st.<space>{.<cop>}{.<L1>}.<vec>.<type> [addr], value;
 ///       space: .global .shared .shared::cluster .local
 ///       cop: .wb .cg .cs .wt
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///       vec: .v2 .v4 .v8
+///       vec: .v2 .v4
 ///       type: .b8 .b16 .b32 .b64
+///     st.global{.<cop>}{.<L1>}{.<L2>}.<vec>.<type> [addr], value;
+///       cop: .wb .cg .cs .wt
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
+///       vec: .v4 .v8
+///       type: .b64 .b32
 ///
 /// Needs any target.
 /// @param addr Where to write, aligned to the size of the whole store.
@@ -984,33 +1037,6 @@ PTXGEN_DEVICE void st(space_t<Space>, AddrPtr addr, const ValueType (&value)[Val
       : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
         "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::global && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint64_t>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("st.global%5%6%7.v4.b64 [%0], {%1, %2, %3, %4};", 5, CopHint, L1Hint, L2Hint)
-      :
-      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
-        "l"(value_reg.r[2]), "l"(value_reg.r[3]), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 && Space == dot_space::global && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint32_t>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("st.global%9%10%11.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, CopHint, L1Hint, L2Hint)
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(value_reg.r[4]),
-        "r"(value_reg.r[5]), "r"(value_reg.r[6]), "r"(value_reg.r[7]),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
       : "memory");
   } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
     auto value_reg = detail::each_to<uint16_t>(value);
@@ -1864,6 +1890,33 @@ PTXGEN_DEVICE void st(space_t<Space>, AddrPtr addr, const ValueType (&value)[Val
         :
         : "l"(detail::as_local(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
         : "memory");
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::global && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::each_to<uint64_t>(value);
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("st.global%5%6%7.v4.b64 [%0], {%1, %2, %3, %4};", 5, CopHint, L1Hint, L2Hint)
+      :
+      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
+        "l"(value_reg.r[2]), "l"(value_reg.r[3]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
+      : "memory");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 && Space == dot_space::global && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::each_to<uint32_t>(value);
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("st.global%9%10%11.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, CopHint, L1Hint, L2Hint)
+      :
+      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(value_reg.r[4]),
+        "r"(value_reg.r[5]), "r"(value_reg.r[6]), "r"(value_reg.r[7]),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
+      : "memory");
   } else {
     static_assert(detail::never<Host>,
       "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements; the tags are space_global and no cop; or space_global and cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2; or space_cluster, space_shared or space_local and no L1 and no L2); see `ptxgen show st`");
@@ -1874,6 +1927,7 @@ PTXGEN_DEVICE void st(space_t<Space>, AddrPtr addr, const ValueType (&value)[Val
 ///
 ///     st.volatile.<type> [addr], value;
 ///       type: .b8 .b16 .b32 .b64 .b128
+///     st.volatile.v4.b64 [addr], value;
 ///
 /// Needs any target.
 /// @param addr Where to write, aligned to the size of the whole store.
@@ -1933,9 +1987,18 @@ PTXGEN_DEVICE void st(sem_t<Sem>, AddrPtr addr, detail::pointee<AddrPtr> value, 
       :
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
       : "memory");
+  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
+    asm volatile(
+      "st.volatile.v4.b64 [%0], {%1, %2, %3, %4};"
+      :
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]), "l"(value_reg.r[3])
+      : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "st.volatile has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see `ptxgen show st`");
+      "st.volatile has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
   }
 }
 
@@ -1944,6 +2007,9 @@ PTXGEN_DEVICE void st(sem_t<Sem>, AddrPtr addr, detail::pointee<AddrPtr> value, 
 ///     st.volatile.<vec>.<type> [addr], value;
 ///       vec: .v2 .v4
 ///       type: .b8 .b16 .b32 .b64
+///     st.volatile.<vec>.<type> [addr], value;
+///       vec: .v4 .v8
+///       type: .b64 .b32
 ///
 /// Needs any target.
 /// @param addr Where to write, aligned to the size of the whole store.
@@ -2023,9 +2089,29 @@ PTXGEN_DEVICE void st(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCo
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
       : "memory");
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::each_to<uint64_t>(value);
+    asm volatile(
+      "st.volatile.v4.b64 [%0], {%1, %2, %3, %4};"
+      :
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]), "l"(value_reg.r[3])
+      : "memory");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 8) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      "st.volatile.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+      :
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(value_reg.r[4]),
+        "r"(value_reg.r[5]), "r"(value_reg.r[6]), "r"(value_reg.r[7])
+      : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "st.volatile has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show st`");
+      "st.volatile has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements); see `ptxgen show st`");
   }
 }
 
@@ -2242,8 +2328,11 @@ PTXGEN_DEVICE void st(sem_t<Sem>, space_t<Space>, AddrPtr addr, detail::pointee<
 ///
 ///     st.volatile.<space>.<vec>.<type> [addr], value;
 ///       space: .global .shared .shared::cluster .local
-///       vec: .v2 .v4 .v8
+///       vec: .v2 .v4
 ///       type: .b8 .b16 .b32 .b64
+///     st.volatile.global.<vec>.<type> [addr], value;
+///       vec: .v4 .v8
+///       type: .b64 .b32
 ///
 /// Needs any target.
 /// @param addr Where to write, aligned to the size of the whole store.
@@ -2328,26 +2417,6 @@ PTXGEN_DEVICE void st(sem_t<Sem>, space_t<Space>, AddrPtr addr, const ValueType 
       "st.volatile.global.v4.b32 [%0], {%1, %2, %3, %4};"
       :
       : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint64_t>(value);
-    asm volatile(
-      "st.volatile.global.v4.b64 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]), "l"(value_reg.r[3])
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "st.volatile.global.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(value_reg.r[4]),
-        "r"(value_reg.r[5]), "r"(value_reg.r[6]), "r"(value_reg.r[7])
       : "memory");
   } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared) {
     auto value_reg = detail::each_to<uint16_t>(value);
@@ -2532,6 +2601,26 @@ PTXGEN_DEVICE void st(sem_t<Sem>, space_t<Space>, AddrPtr addr, const ValueType 
       :
       : "l"(detail::as_local(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
       : "memory");
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::global) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::each_to<uint64_t>(value);
+    asm volatile(
+      "st.volatile.global.v4.b64 [%0], {%1, %2, %3, %4};"
+      :
+      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]), "l"(value_reg.r[3])
+      : "memory");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 && Space == dot_space::global) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      "st.volatile.global.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+      :
+      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(value_reg.r[4]),
+        "r"(value_reg.r[5]), "r"(value_reg.r[6]), "r"(value_reg.r[7])
+      : "memory");
   } else {
     static_assert(detail::never<Host>,
       "st.volatile has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements); see `ptxgen show st`");
@@ -2545,6 +2634,11 @@ PTXGEN_DEVICE void st(sem_t<Sem>, space_t<Space>, AddrPtr addr, const ValueType 
 ///       scope: .cta .cluster .gpu .sys
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       type: .b8 .b16 .b32 .b64 .b128
+///     st.<sem>.<scope>{.<L1>}{.<L2>}.v4.b64 [addr], value;
+///       sem: .relaxed .release
+///       scope: .cta .cluster .gpu .sys
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
 ///
 /// Needs sm_70 or later with PTX 6.0.
 /// @param addr Where to write, aligned to the size of the whole store.
@@ -2561,14 +2655,13 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
     "st takes sem_relaxed or sem_release here");
   static_assert(CopHint == dot_cop::none, "st takes no cop here");
-  static_assert(L2Hint == dot_L2::none, "st takes no L2 here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   static_assert(Host || (PTXGEN_SM >= 70), "st needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
   static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
     "st with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
   static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
     "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_;\n\t"
@@ -2579,28 +2672,28 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     asm volatile(
       PTXGEN_SPLICE("st%2%3%4.b16 [%0], %1;", 2, Sem, Scope, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     asm volatile(
       PTXGEN_SPLICE("st%2%3%4.b32 [%0], %1;", 2, Sem, Scope, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     asm volatile(
       PTXGEN_SPLICE("st%2%3%4.b64 [%0], %1;", 2, Sem, Scope, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
       "st with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
     static_assert(Host || !(Scope == dot_scope::sys) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840),
@@ -2616,9 +2709,22 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
       : "memory");
+  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("st%5%6%7%8.v4.b64 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, L1Hint, L2Hint)
+      :
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
+        "l"(value_reg.r[2]), "l"(value_reg.r[3]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
+      : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
   }
 }
 
@@ -2630,6 +2736,13 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       vec: .v2 .v4
 ///       type: .b8 .b16 .b32 .b64
+///     st.<sem>.<scope>{.<L1>}{.<L2>}.<vec>.<type> [addr], value;
+///       sem: .relaxed .release
+///       scope: .cta .cluster .gpu .sys
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
+///       vec: .v4 .v8
+///       type: .b64 .b32
 ///
 /// Needs sm_70 or later with PTX 6.0.
 /// @param addr Where to write, aligned to the size of the whole store.
@@ -2646,14 +2759,13 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType 
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
     "st takes sem_relaxed or sem_release here");
   static_assert(CopHint == dot_cop::none, "st takes no cop here");
-  static_assert(L2Hint == dot_L2::none, "st takes no L2 here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   static_assert(Host || (PTXGEN_SM >= 70), "st needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
   static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
     "st with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
   static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
     "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2) {
+  if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
     auto value_reg = detail::each_to<uint16_t>(value);
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -2666,7 +2778,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType 
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2) {
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
     auto value_reg = detail::each_to<uint16_t>(value);
     asm volatile(
       PTXGEN_SPLICE("st%3%4%5.v2.b16 [%0], {%1, %2};", 3, Sem, Scope, L1Hint)
@@ -2674,7 +2786,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType 
       : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2) {
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
     auto value_reg = detail::each_to<uint32_t>(value);
     asm volatile(
       PTXGEN_SPLICE("st%3%4%5.v2.b32 [%0], {%1, %2};", 3, Sem, Scope, L1Hint)
@@ -2682,7 +2794,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType 
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2) {
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
     auto value_reg = detail::each_to<uint64_t>(value);
     asm volatile(
       PTXGEN_SPLICE("st%3%4%5.v2.b64 [%0], {%1, %2};", 3, Sem, Scope, L1Hint)
@@ -2690,7 +2802,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType 
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) {
+  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none) {
     auto value_reg = detail::each_to<uint16_t>(value);
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -2706,7 +2818,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType 
         "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) {
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none) {
     auto value_reg = detail::each_to<uint16_t>(value);
     asm volatile(
       PTXGEN_SPLICE("st%5%6%7.v4.b16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, L1Hint)
@@ -2715,7 +2827,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType 
         "h"(value_reg.r[2]), "h"(value_reg.r[3]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) {
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none) {
     auto value_reg = detail::each_to<uint32_t>(value);
     asm volatile(
       PTXGEN_SPLICE("st%5%6%7.v4.b32 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, L1Hint)
@@ -2724,9 +2836,37 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType 
         "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
       : "memory");
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::each_to<uint64_t>(value);
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("st%5%6%7%8.v4.b64 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, L1Hint, L2Hint)
+      :
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
+        "l"(value_reg.r[2]), "l"(value_reg.r[3]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
+      : "memory");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 8) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::each_to<uint32_t>(value);
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("st%9%10%11%12.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope, L1Hint, L2Hint)
+      :
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(value_reg.r[4]),
+        "r"(value_reg.r[5]), "r"(value_reg.r[6]), "r"(value_reg.r[7]),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(L2Hint)
+      : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements); see `ptxgen show st`");
   }
 }
 
@@ -3493,14 +3633,20 @@ PTXGEN_DEVICE void st(
 
 /// Stores to memory.
 ///
-///     st.<sem>.<scope>.<space>{.<L1>}{.<L2>}.<vec>.<type> [addr], value;
+///     st.<sem>.<scope>.<space>{.<L1>}.<vec>.<type> [addr], value;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///       space: .global .shared .shared::cluster
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
-///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///       vec: .v2 .v4 .v8
+///       vec: .v2 .v4
 ///       type: .b8 .b16 .b32 .b64
+///     st.<sem>.<scope>.global{.<L1>}{.<L2>}.<vec>.<type> [addr], value;
+///       sem: .relaxed .release
+///       scope: .cta .cluster .gpu .sys
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
+///       vec: .v4 .v8
+///       type: .b64 .b32
 ///
 /// Needs sm_70 or later with PTX 6.0.
 /// @param addr Where to write, aligned to the size of the whole store.
@@ -3608,38 +3754,6 @@ PTXGEN_DEVICE void st(
       : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
         "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::global) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint64_t>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("st%5%6.global%7%8.v4.b64 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, L1Hint, L2Hint)
-      :
-      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
-        "l"(value_reg.r[2]), "l"(value_reg.r[3]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 && Space == dot_space::global) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint32_t>(value);
-    static_assert(Host || PTXGEN_CAN_SPLICE,
-      "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    asm volatile(
-      PTXGEN_SPLICE("st%9%10.global%11%12.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope, L1Hint, L2Hint)
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(value_reg.r[4]),
-        "r"(value_reg.r[5]), "r"(value_reg.r[6]), "r"(value_reg.r[7]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint),
-        PTXGEN_TEXT(L2Hint)
       : "memory");
   } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
     static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
@@ -4561,9 +4675,272 @@ PTXGEN_DEVICE void st(
         :
         : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
         : "memory");
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::global) {
+    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+      "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::each_to<uint64_t>(value);
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("st%5%6.global%7%8.v4.b64 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, L1Hint, L2Hint)
+      :
+      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
+        "l"(value_reg.r[2]), "l"(value_reg.r[3]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
+      : "memory");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 && Space == dot_space::global) {
+    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+      "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::each_to<uint32_t>(value);
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("st%9%10.global%11%12.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope, L1Hint, L2Hint)
+      :
+      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(value_reg.r[4]),
+        "r"(value_reg.r[5]), "r"(value_reg.r[6]), "r"(value_reg.r[7]),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(L2Hint)
+      : "memory");
   } else {
     static_assert(detail::never<Host>,
       "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements; the tags are space_global; or space_cluster or space_shared and no L1 and no L2); see `ptxgen show st`");
+  }
+}
+
+/// Stores to memory.
+///
+///     st{.<cop>}{.<L1>}.L2::cache_hint.<type> [addr], value, policy;
+///       cop: .wb .cg .cs .wt
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       type: .b8 .b16 .b32 .b64 .b128
+///     st{.<cop>}{.<L1>}{.<L2>}.L2::cache_hint.v4.b64 [addr], value, policy;
+///       cop: .wb .cg .cs .wt
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param addr Where to write, aligned to the size of the whole store.
+/// @param value What to write.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void st_L2_cache_hint(AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
+  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none),
+    "st.L2::cache_hint takes at most one hint of each of these kinds: cop, L1 and L2");
+  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
+    "st.L2::cache_hint takes cop_cg, cop_cs, cop_wb or cop_wt here");
+  static_assert(detail::is_writable<AddrPtr>, "st.L2::cache_hint writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "st.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_;\n\t"
+      "cvt.u8.u16 value_, %1;\n\t"
+      "st%3%4.L2::cache_hint.b8 [%0], value_, %2;\n\t"
+      "}", 3, CopHint, L1Hint)
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
+      : "memory");
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    asm volatile(
+      PTXGEN_SPLICE("st%3%4.L2::cache_hint.b16 [%0], %1, %2;", 3, CopHint, L1Hint)
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
+      : "memory");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    asm volatile(
+      PTXGEN_SPLICE("st%3%4.L2::cache_hint.b32 [%0], %1, %2;", 3, CopHint, L1Hint)
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
+      : "memory");
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    asm volatile(
+      PTXGEN_SPLICE("st%3%4.L2::cache_hint.b64 [%0], %1, %2;", 3, CopHint, L1Hint)
+      :
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
+      : "memory");
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
+      "st.L2::cache_hint with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 value_;\n\t"
+      "mov.b128 value_, {%1, %2};\n\t"
+      "st%4%5.L2::cache_hint.b128 [%0], value_, %3;\n\t"
+      "}", 4, CopHint, L1Hint)
+      :
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
+        "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
+      : "memory");
+  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "st.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("st%6%7%8.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;", 6, CopHint, L1Hint, L2Hint)
+      :
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
+        "l"(value_reg.r[2]), "l"(value_reg.r[3]), "l"(policy),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "st.L2::cache_hint has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2); see `ptxgen show st`");
+  }
+}
+
+/// Stores to memory.
+///
+///     st{.<cop>}{.<L1>}.L2::cache_hint.<vec>.<type> [addr], value, policy;
+///       cop: .wb .cg .cs .wt
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       vec: .v2 .v4
+///       type: .b8 .b16 .b32 .b64
+///     st{.<cop>}{.<L1>}{.<L2>}.L2::cache_hint.<vec>.<type> [addr], value, policy;
+///       cop: .wb .cg .cs .wt
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
+///       vec: .v4 .v8
+///       type: .b64 .b32
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param addr Where to write, aligned to the size of the whole store.
+/// @param value What to write.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, class... Hints,
+  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void st_L2_cache_hint(AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
+  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none),
+    "st.L2::cache_hint takes at most one hint of each of these kinds: cop, L1 and L2");
+  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
+    "st.L2::cache_hint takes cop_cg, cop_cs, cop_wb or cop_wt here");
+  static_assert(detail::is_writable<AddrPtr>, "st.L2::cache_hint writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "st.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<2>;\n\t"
+      "cvt.u8.u16 value_0, %1;\n\t"
+      "cvt.u8.u16 value_1, %2;\n\t"
+      "st%4%5.L2::cache_hint.v2.b8 [%0], {value_0, value_1}, %3;\n\t"
+      "}", 4, CopHint, L1Hint)
+      :
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
+      : "memory");
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("st%4%5.L2::cache_hint.v2.b16 [%0], {%1, %2}, %3;", 4, CopHint, L1Hint)
+      :
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
+      : "memory");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("st%4%5.L2::cache_hint.v2.b32 [%0], {%1, %2}, %3;", 4, CopHint, L1Hint)
+      :
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
+      : "memory");
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    auto value_reg = detail::each_to<uint64_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("st%4%5.L2::cache_hint.v2.b64 [%0], {%1, %2}, %3;", 4, CopHint, L1Hint)
+      :
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
+        "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
+      : "memory");
+  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<4>;\n\t"
+      "cvt.u8.u16 value_0, %1;\n\t"
+      "cvt.u8.u16 value_1, %2;\n\t"
+      "cvt.u8.u16 value_2, %3;\n\t"
+      "cvt.u8.u16 value_3, %4;\n\t"
+      "st%6%7.L2::cache_hint.v4.b8 [%0], {value_0, value_1, value_2, value_3}, %5;\n\t"
+      "}", 6, CopHint, L1Hint)
+      :
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
+      : "memory");
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("st%6%7.L2::cache_hint.v4.b16 [%0], {%1, %2, %3, %4}, %5;", 6, CopHint, L1Hint)
+      :
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
+      : "memory");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("st%6%7.L2::cache_hint.v4.b32 [%0], {%1, %2, %3, %4}, %5;", 6, CopHint, L1Hint)
+      :
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
+      : "memory");
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::each_to<uint64_t>(value);
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "st.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("st%6%7%8.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;", 6, CopHint, L1Hint, L2Hint)
+      :
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
+        "l"(value_reg.r[2]), "l"(value_reg.r[3]), "l"(policy),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
+      : "memory");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::each_to<uint32_t>(value);
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "st.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("st%10%11%12.L2::cache_hint.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;", 10, CopHint, L1Hint, L2Hint)
+      :
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(value_reg.r[4]),
+        "r"(value_reg.r[5]), "r"(value_reg.r[6]), "r"(value_reg.r[7]),
+        "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(L2Hint)
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "st.L2::cache_hint has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements; the tags are no cop; or cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2); see `ptxgen show st`");
   }
 }
 
@@ -4666,12 +5043,17 @@ PTXGEN_DEVICE void st_L2_cache_hint(
 
 /// Stores to memory.
 ///
+///     st.global{.<cop>}{.<L1>}.L2::cache_hint.<vec>.<type> [addr], value, policy;
+///       cop: .wb .cg .cs .wt
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       vec: .v2 .v4
+///       type: .b8 .b16 .b32 .b64
 ///     st.global{.<cop>}{.<L1>}{.<L2>}.L2::cache_hint.<vec>.<type> [addr], value, policy;
 ///       cop: .wb .cg .cs .wt
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///       vec: .v2 .v4 .v8
-///       type: .b8 .b16 .b32 .b64
+///       vec: .v4 .v8
+///       type: .b64 .b32
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @param addr Where to write, aligned to the size of the whole store.
@@ -4801,6 +5183,258 @@ PTXGEN_DEVICE void st_L2_cache_hint(
 
 /// Stores to memory.
 ///
+///     st.<sem>.<scope>{.<L1>}.L2::cache_hint.<type> [addr], value, policy;
+///       sem: .relaxed .release
+///       scope: .cta .cluster .gpu .sys
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       type: .b8 .b16 .b32 .b64 .b128
+///     st.<sem>.<scope>{.<L1>}{.<L2>}.L2::cache_hint.v4.b64 [addr], value, policy;
+///       sem: .relaxed .release
+///       scope: .cta .cluster .gpu .sys
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param addr Where to write, aligned to the size of the whole store.
+/// @param value What to write.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void st_L2_cache_hint(
+  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
+  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none),
+    "st.L2::cache_hint takes at most one hint of each of these kinds: cop, L1 and L2");
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "st.L2::cache_hint takes sem_relaxed or sem_release here");
+  static_assert(CopHint == dot_cop::none, "st.L2::cache_hint takes no cop here");
+  static_assert(detail::is_writable<AddrPtr>, "st.L2::cache_hint writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "st.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+    "st.L2::cache_hint with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_;\n\t"
+      "cvt.u8.u16 value_, %1;\n\t"
+      "st%3%4%5.L2::cache_hint.b8 [%0], value_, %2;\n\t"
+      "}", 3, Sem, Scope, L1Hint)
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
+      : "memory");
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+    asm volatile(
+      PTXGEN_SPLICE("st%3%4%5.L2::cache_hint.b16 [%0], %1, %2;", 3, Sem, Scope, L1Hint)
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
+      : "memory");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+    asm volatile(
+      PTXGEN_SPLICE("st%3%4%5.L2::cache_hint.b32 [%0], %1, %2;", 3, Sem, Scope, L1Hint)
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
+      : "memory");
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+    asm volatile(
+      PTXGEN_SPLICE("st%3%4%5.L2::cache_hint.b64 [%0], %1, %2;", 3, Sem, Scope, L1Hint)
+      :
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
+      : "memory");
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
+      "st.L2::cache_hint with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    static_assert(Host || !(Scope == dot_scope::sys) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 840),
+      "st.L2::cache_hint with scope_sys needs sm_80 or later with PTX 8.4 (CUDA 12.4 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 value_;\n\t"
+      "mov.b128 value_, {%1, %2};\n\t"
+      "st%4%5%6.L2::cache_hint.b128 [%0], value_, %3;\n\t"
+      "}", 4, Sem, Scope, L1Hint)
+      :
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
+        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(L1Hint)
+      : "memory");
+  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "st.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("st%6%7%8%9.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, L1Hint, L2Hint)
+      :
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
+        "l"(value_reg.r[2]), "l"(value_reg.r[3]), "l"(policy),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(L2Hint)
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "st.L2::cache_hint has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
+  }
+}
+
+/// Stores to memory.
+///
+///     st.<sem>.<scope>{.<L1>}.L2::cache_hint.<vec>.<type> [addr], value, policy;
+///       sem: .relaxed .release
+///       scope: .cta .cluster .gpu .sys
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       vec: .v2 .v4
+///       type: .b8 .b16 .b32 .b64
+///     st.<sem>.<scope>{.<L1>}{.<L2>}.L2::cache_hint.<vec>.<type> [addr], value, policy;
+///       sem: .relaxed .release
+///       scope: .cta .cluster .gpu .sys
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
+///       vec: .v4 .v8
+///       type: .b64 .b32
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param addr Where to write, aligned to the size of the whole store.
+/// @param value What to write.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
+  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void st_L2_cache_hint(
+  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
+  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none),
+    "st.L2::cache_hint takes at most one hint of each of these kinds: cop, L1 and L2");
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "st.L2::cache_hint takes sem_relaxed or sem_release here");
+  static_assert(CopHint == dot_cop::none, "st.L2::cache_hint takes no cop here");
+  static_assert(detail::is_writable<AddrPtr>, "st.L2::cache_hint writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "st.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+    "st.L2::cache_hint with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<2>;\n\t"
+      "cvt.u8.u16 value_0, %1;\n\t"
+      "cvt.u8.u16 value_1, %2;\n\t"
+      "st%4%5%6.L2::cache_hint.v2.b8 [%0], {value_0, value_1}, %3;\n\t"
+      "}", 4, Sem, Scope, L1Hint)
+      :
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(L1Hint)
+      : "memory");
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("st%4%5%6.L2::cache_hint.v2.b16 [%0], {%1, %2}, %3;", 4, Sem, Scope, L1Hint)
+      :
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(L1Hint)
+      : "memory");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("st%4%5%6.L2::cache_hint.v2.b32 [%0], {%1, %2}, %3;", 4, Sem, Scope, L1Hint)
+      :
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(L1Hint)
+      : "memory");
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
+    auto value_reg = detail::each_to<uint64_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("st%4%5%6.L2::cache_hint.v2.b64 [%0], {%1, %2}, %3;", 4, Sem, Scope, L1Hint)
+      :
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
+        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(L1Hint)
+      : "memory");
+  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<4>;\n\t"
+      "cvt.u8.u16 value_0, %1;\n\t"
+      "cvt.u8.u16 value_1, %2;\n\t"
+      "cvt.u8.u16 value_2, %3;\n\t"
+      "cvt.u8.u16 value_3, %4;\n\t"
+      "st%6%7%8.L2::cache_hint.v4.b8 [%0], {value_0, value_1, value_2, value_3}, %5;\n\t"
+      "}", 6, Sem, Scope, L1Hint)
+      :
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
+      : "memory");
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("st%6%7%8.L2::cache_hint.v4.b16 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, L1Hint)
+      :
+      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+        "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
+      : "memory");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("st%6%7%8.L2::cache_hint.v4.b32 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, L1Hint)
+      :
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint)
+      : "memory");
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::each_to<uint64_t>(value);
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "st.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("st%6%7%8%9.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, L1Hint, L2Hint)
+      :
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]),
+        "l"(value_reg.r[2]), "l"(value_reg.r[3]), "l"(policy),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(L2Hint)
+      : "memory");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 8) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::each_to<uint32_t>(value);
+    static_assert(Host || PTXGEN_CAN_SPLICE,
+      "st.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    asm volatile(
+      PTXGEN_SPLICE("st%10%11%12%13.L2::cache_hint.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;", 10, Sem, Scope, L1Hint, L2Hint)
+      :
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(value_reg.r[4]),
+        "r"(value_reg.r[5]), "r"(value_reg.r[6]), "r"(value_reg.r[7]),
+        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "st.L2::cache_hint has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements); see `ptxgen show st`");
+  }
+}
+
+/// Stores to memory.
+///
 ///     st.<sem>.<scope>.global{.<L1>}.L2::cache_hint.<type> [addr], value, policy;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
@@ -4908,13 +5542,19 @@ PTXGEN_DEVICE void st_L2_cache_hint(
 
 /// Stores to memory.
 ///
+///     st.<sem>.<scope>.global{.<L1>}.L2::cache_hint.<vec>.<type> [addr], value, policy;
+///       sem: .relaxed .release
+///       scope: .cta .cluster .gpu .sys
+///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+///       vec: .v2 .v4
+///       type: .b8 .b16 .b32 .b64
 ///     st.<sem>.<scope>.global{.<L1>}{.<L2>}.L2::cache_hint.<vec>.<type> [addr], value, policy;
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///       L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
 ///       L2: .L2::evict_normal .L2::evict_first .L2::evict_last
-///       vec: .v2 .v4 .v8
-///       type: .b8 .b16 .b32 .b64
+///       vec: .v4 .v8
+///       type: .b64 .b32
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @param addr Where to write, aligned to the size of the whole store.

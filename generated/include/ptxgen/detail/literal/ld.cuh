@@ -10,20 +10,19 @@ template <
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld(AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld takes at most one hint of each of these kinds: cop, L1, L2 and prefetch_size");
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
     "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
-  static_assert(L2Hint == dot_L2::none, "ld takes no L2 here");
   static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
     "ld with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
   static_assert(Host || !(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80),
     "ld with L2_256B needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
   static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
     "ld with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint16_t d;
     if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
       asm volatile(
@@ -168,7 +167,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(AddrPtr addr, Hints...) {
     else
       static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint16_t d;
     if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
       asm volatile("ld.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -201,7 +200,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(AddrPtr addr, Hints...) {
     else
       static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint32_t d;
     if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
       asm volatile("ld.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -234,7 +233,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(AddrPtr addr, Hints...) {
     else
       static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint64_t d;
     if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
       asm volatile("ld.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -267,7 +266,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(AddrPtr addr, Hints...) {
     else
       static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
       "ld with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
     detail::registers<uint64_t, 2> d;
@@ -414,9 +413,15 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(AddrPtr addr, Hints...) {
     else
       static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
     return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 4> d;
+    static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8 or 16 bytes; the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2); see `ptxgen show ld`");
   }
 }
 
@@ -426,20 +431,19 @@ template <
 PTXGEN_DEVICE void ld(DType (&d)[DCount], AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld takes at most one hint of each of these kinds: cop, L1, L2 and prefetch_size");
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
     "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
-  static_assert(L2Hint == dot_L2::none, "ld takes no L2 here");
   static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
     "ld with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
   static_assert(Host || !(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80),
     "ld with L2_256B needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
   static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
     "ld with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint16_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
       asm volatile(
@@ -598,7 +602,7 @@ PTXGEN_DEVICE void ld(DType (&d)[DCount], AddrPtr addr, Hints...) {
     else
       static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint16_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
       asm volatile(
@@ -687,7 +691,7 @@ PTXGEN_DEVICE void ld(DType (&d)[DCount], AddrPtr addr, Hints...) {
     else
       static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint32_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
       asm volatile(
@@ -776,7 +780,7 @@ PTXGEN_DEVICE void ld(DType (&d)[DCount], AddrPtr addr, Hints...) {
     else
       static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint64_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
       asm volatile(
@@ -865,7 +869,7 @@ PTXGEN_DEVICE void ld(DType (&d)[DCount], AddrPtr addr, Hints...) {
     else
       static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint16_t, 4> d_reg;
     if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
       asm volatile(
@@ -1052,7 +1056,7 @@ PTXGEN_DEVICE void ld(DType (&d)[DCount], AddrPtr addr, Hints...) {
     else
       static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint16_t, 4> d_reg;
     if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
       asm volatile(
@@ -1141,7 +1145,7 @@ PTXGEN_DEVICE void ld(DType (&d)[DCount], AddrPtr addr, Hints...) {
     else
       static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint32_t, 4> d_reg;
     if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
       asm volatile(
@@ -1230,9 +1234,21 @@ PTXGEN_DEVICE void ld(DType (&d)[DCount], AddrPtr addr, Hints...) {
     else
       static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
     detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 4> d_reg;
+    static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint32_t, 8> d_reg;
+    static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "ld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements; the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2); see `ptxgen show ld`");
   }
 }
 
@@ -1242,10 +1258,10 @@ template <
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld takes at most one hint of each of these kinds: cop, L1, L2 and prefetch_size");
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
   static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local, dot_space::constant, dot_space::param>,
     "ld takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
@@ -1675,7 +1691,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
     else
       static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint16_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -1738,7 +1754,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
         : "r"(detail::as_shared(addr))
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint16_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile("ld.shared.b16 %0, [%1];" : "=h"(d) : "r"(detail::as_shared(addr)) : "memory");
@@ -1753,7 +1769,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
     else
       asm volatile("ld.shared.cv.b16 %0, [%1];" : "=h"(d) : "r"(detail::as_shared(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint32_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile("ld.shared.b32 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
@@ -1768,7 +1784,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
     else
       asm volatile("ld.shared.cv.b32 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint64_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile("ld.shared.b64 %0, [%1];" : "=l"(d) : "r"(detail::as_shared(addr)) : "memory");
@@ -1783,7 +1799,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
     else
       asm volatile("ld.shared.cv.b64 %0, [%1];" : "=l"(d) : "r"(detail::as_shared(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
       "ld with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
     detail::registers<uint64_t, 2> d;
@@ -1848,7 +1864,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
         : "r"(detail::as_shared(addr))
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint16_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -1911,7 +1927,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
         : "r"(detail::as_cluster(addr))
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint16_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile("ld.shared::cluster.b16 %0, [%1];" : "=h"(d) : "r"(detail::as_cluster(addr)) : "memory");
@@ -1926,7 +1942,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
     else
       asm volatile("ld.shared::cluster.cv.b16 %0, [%1];" : "=h"(d) : "r"(detail::as_cluster(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint32_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile("ld.shared::cluster.b32 %0, [%1];" : "=r"(d) : "r"(detail::as_cluster(addr)) : "memory");
@@ -1941,7 +1957,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
     else
       asm volatile("ld.shared::cluster.cv.b32 %0, [%1];" : "=r"(d) : "r"(detail::as_cluster(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint64_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile("ld.shared::cluster.b64 %0, [%1];" : "=l"(d) : "r"(detail::as_cluster(addr)) : "memory");
@@ -1956,7 +1972,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
     else
       asm volatile("ld.shared::cluster.cv.b64 %0, [%1];" : "=l"(d) : "r"(detail::as_cluster(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
       "ld with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
     detail::registers<uint64_t, 2> d;
@@ -2021,7 +2037,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
         : "r"(detail::as_cluster(addr))
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint16_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -2084,7 +2100,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
         : "l"(detail::as_local(addr))
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint16_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile("ld.local.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_local(addr)) : "memory");
@@ -2099,7 +2115,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
     else
       asm volatile("ld.local.cv.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_local(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint32_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile("ld.local.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_local(addr)) : "memory");
@@ -2114,7 +2130,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
     else
       asm volatile("ld.local.cv.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_local(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint64_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile("ld.local.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_local(addr)) : "memory");
@@ -2129,7 +2145,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
     else
       asm volatile("ld.local.cv.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_local(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
       "ld with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
     detail::registers<uint64_t, 2> d;
@@ -2194,7 +2210,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
         : "l"(detail::as_local(addr))
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::constant && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint16_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -2257,7 +2273,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
         : "l"(detail::as_constant(addr))
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::constant && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint16_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile("ld.const.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_constant(addr)) : "memory");
@@ -2272,7 +2288,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
     else
       asm volatile("ld.const.cv.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_constant(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::constant && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint32_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile("ld.const.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_constant(addr)) : "memory");
@@ -2287,7 +2303,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
     else
       asm volatile("ld.const.cv.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_constant(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::constant && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint64_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile("ld.const.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_constant(addr)) : "memory");
@@ -2302,7 +2318,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
     else
       asm volatile("ld.const.cv.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_constant(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::constant && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
       "ld with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
     detail::registers<uint64_t, 2> d;
@@ -2367,7 +2383,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
         : "l"(detail::as_constant(addr))
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::param && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint16_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -2430,7 +2446,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
         : "l"(detail::as_param(addr))
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::param && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint16_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile("ld.param.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_param(addr)) : "memory");
@@ -2445,7 +2461,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
     else
       asm volatile("ld.param.cv.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_param(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::param && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint32_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile("ld.param.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_param(addr)) : "memory");
@@ -2460,7 +2476,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
     else
       asm volatile("ld.param.cv.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_param(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::param && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint64_t d;
     if constexpr (CopHint == dot_cop::none)
       asm volatile("ld.param.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_param(addr)) : "memory");
@@ -2475,7 +2491,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
     else
       asm volatile("ld.param.cv.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_param(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::param && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
       "ld with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
     detail::registers<uint64_t, 2> d;
@@ -2548,7 +2564,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are space_global and no cop; or space_global and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or space_cluster, space_shared, space_local, space_const or space_param and no L1 and no L2 and no prefetch_size); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are space_global and no cop; or space_global and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or space_cluster, space_shared, space_local, space_const or space_param and no L1 and no prefetch_size and no L2); see `ptxgen show ld`");
   }
 }
 
@@ -2558,10 +2574,10 @@ template <
 PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld takes at most one hint of each of these kinds: cop, L1, L2 and prefetch_size");
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
   static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local, dot_space::constant, dot_space::param>,
     "ld takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
@@ -3367,19 +3383,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
     else
       static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::global && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 4> d_reg;
-    static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8 && Space == dot_space::global && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    detail::registers<uint32_t, 8> d_reg;
-    static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -3448,7 +3452,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "r"(detail::as_shared(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -3487,7 +3491,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "r"(detail::as_shared(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint32_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -3526,7 +3530,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "r"(detail::as_shared(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint64_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -3565,7 +3569,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "r"(detail::as_shared(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 4> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -3646,7 +3650,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "r"(detail::as_shared(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 4> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -3685,7 +3689,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "r"(detail::as_shared(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint32_t, 4> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -3724,7 +3728,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "r"(detail::as_shared(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -3793,7 +3797,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "r"(detail::as_cluster(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -3832,7 +3836,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "r"(detail::as_cluster(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint32_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -3871,7 +3875,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "r"(detail::as_cluster(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint64_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -3910,7 +3914,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "r"(detail::as_cluster(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 4> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -3991,7 +3995,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "r"(detail::as_cluster(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 4> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -4030,7 +4034,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "r"(detail::as_cluster(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint32_t, 4> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -4069,7 +4073,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "r"(detail::as_cluster(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -4138,7 +4142,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_local(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -4177,7 +4181,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_local(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint32_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -4216,7 +4220,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_local(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint64_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -4255,7 +4259,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_local(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 4> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -4336,7 +4340,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_local(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 4> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -4375,7 +4379,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_local(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint32_t, 4> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -4414,7 +4418,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_local(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::constant && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -4483,7 +4487,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_constant(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::constant && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -4522,7 +4526,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_constant(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::constant && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint32_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -4561,7 +4565,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_constant(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::constant && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint64_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -4600,7 +4604,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_constant(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::constant && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 4> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -4681,7 +4685,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_constant(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::constant && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 4> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -4720,7 +4724,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_constant(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::constant && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint32_t, 4> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -4759,7 +4763,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_constant(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::param && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -4828,7 +4832,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_param(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::param && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -4867,7 +4871,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_param(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::param && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint32_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -4906,7 +4910,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_param(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::param && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint64_t, 2> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -4945,7 +4949,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_param(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::param && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 4> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -5026,7 +5030,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_param(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::param && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 4> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -5065,7 +5069,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_param(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::param && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint32_t, 4> d_reg;
     if constexpr (CopHint == dot_cop::none)
       asm volatile(
@@ -5104,9 +5108,21 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
         : "l"(detail::as_param(addr))
         : "memory");
     detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::global && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 4> d_reg;
+    static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8 && Space == dot_space::global && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint32_t, 8> d_reg;
+    static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "ld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are space_global and no cop; or space_global and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or space_cluster, space_shared, space_local, space_const or space_param and no L1 and no L2 and no prefetch_size); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are space_global and no cop; or space_global and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or space_cluster, space_shared, space_local, space_const or space_param and no L1 and no prefetch_size and no L2); see `ptxgen show ld`");
   }
 }
 
@@ -5114,12 +5130,14 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, AddrPtr addr, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld.volatile takes at most one hint of each of these kinds: L1, L2 and prefetch_size");
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld.volatile takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
   static_assert(Sem == dot_sem::volatile_, "ld.volatile takes sem_volatile here");
+  static_assert(CopHint == dot_cop::none, "ld.volatile takes no cop here");
   static_assert(L1Hint == dot_L1::none, "ld.volatile takes no L1 here");
   static_assert(L2Hint == dot_L2::none, "ld.volatile takes no L2 here");
   static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
@@ -5247,9 +5265,16 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, AddrPtr addr, Hints...) {
         : "l"(detail::as_generic(addr))
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 4> d;
+    static_assert(Host,
+      "ld.volatile with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld.volatile has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see `ptxgen show ld`");
+      "ld.volatile has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
 
@@ -5257,12 +5282,14 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class DType, int DCount, class... Hints,
   detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void ld(sem_t<Sem>, DType (&d)[DCount], AddrPtr addr, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld.volatile takes at most one hint of each of these kinds: L1, L2 and prefetch_size");
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld.volatile takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
   static_assert(Sem == dot_sem::volatile_, "ld.volatile takes sem_volatile here");
+  static_assert(CopHint == dot_cop::none, "ld.volatile takes no cop here");
   static_assert(L1Hint == dot_L1::none, "ld.volatile takes no L1 here");
   static_assert(L2Hint == dot_L2::none, "ld.volatile takes no L2 here");
   static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
@@ -5506,9 +5533,23 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, DType (&d)[DCount], AddrPtr addr, Hints...) {
         : "l"(detail::as_generic(addr))
         : "memory");
     detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 4> d_reg;
+    static_assert(Host,
+      "ld.volatile with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint32_t, 8> d_reg;
+    static_assert(Host,
+      "ld.volatile with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "ld.volatile has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show ld`");
+      "ld.volatile has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements); see `ptxgen show ld`");
   }
 }
 
@@ -5516,18 +5557,18 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class... Hints,
   detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, space_t<Space>, AddrPtr addr, Hints...) {
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  static_assert(sizeof...(Hints) == (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (CopHint != dot_cop::none),
-    "ld.volatile takes at most one hint of each of these kinds: L1, L2, prefetch_size and cop");
+  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
+  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld.volatile takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
   static_assert(Sem == dot_sem::volatile_, "ld.volatile takes sem_volatile here");
   static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local>,
     "ld.volatile takes space_global, space_cluster, space_shared or space_local here");
+  static_assert(CopHint == dot_cop::none, "ld.volatile takes no cop here");
   static_assert(L1Hint == dot_L1::none, "ld.volatile takes no L1 here");
   static_assert(L2Hint == dot_L2::none, "ld.volatile takes no L2 here");
-  static_assert(CopHint == dot_cop::none, "ld.volatile takes no cop here");
   static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
     "ld.volatile with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
   static_assert(Host || !(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80),
@@ -5836,14 +5877,16 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class DType, int DCount,
   class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void ld(sem_t<Sem>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld.volatile takes at most one hint of each of these kinds: L1, L2 and prefetch_size");
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld.volatile takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
   static_assert(Sem == dot_sem::volatile_, "ld.volatile takes sem_volatile here");
   static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local>,
     "ld.volatile takes space_global, space_cluster, space_shared or space_local here");
+  static_assert(CopHint == dot_cop::none, "ld.volatile takes no cop here");
   static_assert(L1Hint == dot_L1::none, "ld.volatile takes no L1 here");
   static_assert(L2Hint == dot_L2::none, "ld.volatile takes no L2 here");
   static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
@@ -6091,20 +6134,6 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, space_t<Space>, DType (&d)[DCount], AddrPtr ad
         : "l"(detail::as_global(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 4> d_reg;
-    static_assert(Host,
-      "ld.volatile with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8 && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    detail::registers<uint32_t, 8> d_reg;
-    static_assert(Host,
-      "ld.volatile with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    detail::assign(d, d_reg);
   } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && PrefetchSizeHint == dot_prefetch_size::none) {
     detail::registers<uint16_t, 2> d_reg;
     asm volatile(
@@ -6309,6 +6338,20 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, space_t<Space>, DType (&d)[DCount], AddrPtr ad
       : "l"(detail::as_local(addr))
       : "memory");
     detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::global) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 4> d_reg;
+    static_assert(Host,
+      "ld.volatile with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8 && Space == dot_space::global) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint32_t, 8> d_reg;
+    static_assert(Host,
+      "ld.volatile with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
       "ld.volatile has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are space_global; or space_cluster, space_shared or space_local and no prefetch_size); see `ptxgen show ld`");
@@ -6319,14 +6362,15 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
   detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld takes at most one hint of each of these kinds: L1, L2 and prefetch_size");
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "ld takes sem_acquire or sem_relaxed here");
-  static_assert(L2Hint == dot_L2::none, "ld takes no L2 here");
+  static_assert(CopHint == dot_cop::none, "ld takes no cop here");
   static_assert(Host || (PTXGEN_SM >= 70), "ld needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
   static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
     "ld with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
@@ -6336,7 +6380,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, AddrPtr ad
     "ld with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
   static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
     "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     uint16_t d;
     if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
       asm volatile(
@@ -6421,7 +6465,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, AddrPtr ad
     else
       static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     uint16_t d;
     if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
       asm volatile("ld.relaxed.cta.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -6442,7 +6486,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, AddrPtr ad
     else
       static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     uint32_t d;
     if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
       asm volatile("ld.relaxed.cta.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -6463,7 +6507,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, AddrPtr ad
     else
       static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     uint64_t d;
     if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
       asm volatile("ld.relaxed.cta.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -6484,7 +6528,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, AddrPtr ad
     else
       static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
       "ld with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
     static_assert(Host || !(Scope == dot_scope::sys) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840),
@@ -6573,9 +6617,15 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, AddrPtr ad
     else
       static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
     return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 4> d;
+    static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
 
@@ -6583,14 +6633,15 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class DType, int DCount,
   class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr addr, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld takes at most one hint of each of these kinds: L1, L2 and prefetch_size");
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "ld takes sem_acquire or sem_relaxed here");
-  static_assert(L2Hint == dot_L2::none, "ld takes no L2 here");
+  static_assert(CopHint == dot_cop::none, "ld takes no cop here");
   static_assert(Host || (PTXGEN_SM >= 70), "ld needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
   static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
     "ld with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
@@ -6600,7 +6651,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr ad
     "ld with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
   static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
     "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2) {
+  if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 2> d_reg;
     if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
       asm volatile(
@@ -6693,7 +6744,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr ad
     else
       static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2) {
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 2> d_reg;
     if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
       asm volatile(
@@ -6746,7 +6797,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr ad
     else
       static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2) {
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     detail::registers<uint32_t, 2> d_reg;
     if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
       asm volatile(
@@ -6799,7 +6850,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr ad
     else
       static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2) {
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     detail::registers<uint64_t, 2> d_reg;
     if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
       asm volatile(
@@ -6852,7 +6903,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr ad
     else
       static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4) {
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 4> d_reg;
     if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
       asm volatile(
@@ -6961,7 +7012,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr ad
     else
       static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4) {
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 4> d_reg;
     if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
       asm volatile(
@@ -7014,7 +7065,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr ad
     else
       static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4) {
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     detail::registers<uint32_t, 4> d_reg;
     if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
       asm volatile(
@@ -7067,9 +7118,21 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr ad
     else
       static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
     detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 4> d_reg;
+    static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint32_t, 8> d_reg;
+    static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "ld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements); see `ptxgen show ld`");
   }
 }
 
@@ -7077,12 +7140,12 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
   detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...) {
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  static_assert(sizeof...(Hints) == (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (CopHint != dot_cop::none),
-    "ld takes at most one hint of each of these kinds: L1, L2, prefetch_size and cop");
+  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
+  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "ld takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
@@ -7342,7 +7405,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     else
       static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
       "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     uint16_t d;
@@ -7427,7 +7490,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
         : "r"(detail::as_shared(addr))
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
       "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     uint16_t d;
@@ -7448,7 +7511,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     else
       asm volatile("ld.acquire.sys.shared.b16 %0, [%1];" : "=h"(d) : "r"(detail::as_shared(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
       "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     uint32_t d;
@@ -7469,7 +7532,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     else
       asm volatile("ld.acquire.sys.shared.b32 %0, [%1];" : "=r"(d) : "r"(detail::as_shared(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
       "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     uint64_t d;
@@ -7490,7 +7553,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     else
       asm volatile("ld.acquire.sys.shared.b64 %0, [%1];" : "=l"(d) : "r"(detail::as_shared(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
       "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
@@ -7579,7 +7642,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
         : "r"(detail::as_shared(addr))
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || (PTXGEN_SM >= 90),
       "ld with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     uint16_t d;
@@ -7664,7 +7727,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
         : "r"(detail::as_cluster(addr))
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || (PTXGEN_SM >= 90),
       "ld with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     uint16_t d;
@@ -7717,7 +7780,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
         : "r"(detail::as_cluster(addr))
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || (PTXGEN_SM >= 90),
       "ld with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     uint32_t d;
@@ -7770,7 +7833,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
         : "r"(detail::as_cluster(addr))
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || (PTXGEN_SM >= 90),
       "ld with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     uint64_t d;
@@ -7823,7 +7886,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
         : "r"(detail::as_cluster(addr))
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830),
       "ld with these arguments needs sm_90 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
     static_assert(Host || !(Scope == dot_scope::sys) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840),
@@ -7920,7 +7983,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Host>,
-      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are space_global; or space_cluster or space_shared and no L1 and no L2 and no prefetch_size); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are space_global; or space_cluster or space_shared and no L1 and no prefetch_size and no L2); see `ptxgen show ld`");
   }
 }
 
@@ -7928,15 +7991,17 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class DType,
   int DCount, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld takes at most one hint of each of these kinds: L1, L2 and prefetch_size");
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "ld takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
     "ld takes space_global, space_cluster or space_shared here");
+  static_assert(CopHint == dot_cop::none, "ld takes no cop here");
   static_assert(Host || (PTXGEN_SM >= 70), "ld needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
   static_assert(Host || !(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B, dot_prefetch_size::prefetch_size_256B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740),
     "ld with L2_64B, L2_128B or L2_256B needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
@@ -8425,23 +8490,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
     else
       static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::global) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    detail::registers<uint64_t, 4> d_reg;
-    static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8 && Space == dot_space::global) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    detail::registers<uint32_t, 8> d_reg;
-    static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-    detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
       "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     detail::registers<uint16_t, 2> d_reg;
@@ -8534,7 +8583,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
         : "r"(detail::as_shared(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
       "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     detail::registers<uint16_t, 2> d_reg;
@@ -8587,7 +8636,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
         : "r"(detail::as_shared(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
       "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     detail::registers<uint32_t, 2> d_reg;
@@ -8640,7 +8689,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
         : "r"(detail::as_shared(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
       "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     detail::registers<uint64_t, 2> d_reg;
@@ -8693,7 +8742,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
         : "r"(detail::as_shared(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
       "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     detail::registers<uint16_t, 4> d_reg;
@@ -8802,7 +8851,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
         : "r"(detail::as_shared(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
       "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     detail::registers<uint16_t, 4> d_reg;
@@ -8855,7 +8904,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
         : "r"(detail::as_shared(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
       "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     detail::registers<uint32_t, 4> d_reg;
@@ -8908,7 +8957,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
         : "r"(detail::as_shared(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || (PTXGEN_SM >= 90),
       "ld with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     detail::registers<uint16_t, 2> d_reg;
@@ -9001,7 +9050,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
         : "r"(detail::as_cluster(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || (PTXGEN_SM >= 90),
       "ld with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     detail::registers<uint16_t, 2> d_reg;
@@ -9054,7 +9103,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
         : "r"(detail::as_cluster(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || (PTXGEN_SM >= 90),
       "ld with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     detail::registers<uint32_t, 2> d_reg;
@@ -9107,7 +9156,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
         : "r"(detail::as_cluster(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || (PTXGEN_SM >= 90),
       "ld with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     detail::registers<uint64_t, 2> d_reg;
@@ -9160,7 +9209,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
         : "r"(detail::as_cluster(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || (PTXGEN_SM >= 90),
       "ld with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     detail::registers<uint16_t, 4> d_reg;
@@ -9269,7 +9318,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
         : "r"(detail::as_cluster(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || (PTXGEN_SM >= 90),
       "ld with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     detail::registers<uint16_t, 4> d_reg;
@@ -9322,7 +9371,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
         : "r"(detail::as_cluster(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && PrefetchSizeHint == dot_prefetch_size::none) {
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     static_assert(Host || (PTXGEN_SM >= 90),
       "ld with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
     detail::registers<uint32_t, 4> d_reg;
@@ -9375,9 +9424,1448 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
         : "r"(detail::as_cluster(addr))
         : "memory");
     detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::global) {
+    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+      "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 4> d_reg;
+    static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8 && Space == dot_space::global) {
+    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+      "ld with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint32_t, 8> d_reg;
+    static_assert(Host, "ld with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Host>,
-      "ld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are space_global; or space_cluster or space_shared and no L1 and no L2 and no prefetch_size); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are space_global; or space_cluster or space_shared and no L1 and no prefetch_size and no L2); see `ptxgen show ld`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(AddrPtr addr, uint64_t policy, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
+  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
+  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld.L2::cache_hint takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
+  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
+    "ld.L2::cache_hint takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "ld.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    uint16_t d;
+    if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_;\n\t"
+        "ld.L2::cache_hint.b8 d_, [%1], %2;\n\t"
+        "cvt.u16.u8 %0, d_;\n\t"
+        "}"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::ca && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_;\n\t"
+        "ld.ca.L2::cache_hint.b8 d_, [%1], %2;\n\t"
+        "cvt.u16.u8 %0, d_;\n\t"
+        "}"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cg && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_;\n\t"
+        "ld.cg.L2::cache_hint.b8 d_, [%1], %2;\n\t"
+        "cvt.u16.u8 %0, d_;\n\t"
+        "}"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cs && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_;\n\t"
+        "ld.cs.L2::cache_hint.b8 d_, [%1], %2;\n\t"
+        "cvt.u16.u8 %0, d_;\n\t"
+        "}"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::lu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_;\n\t"
+        "ld.lu.L2::cache_hint.b8 d_, [%1], %2;\n\t"
+        "cvt.u16.u8 %0, d_;\n\t"
+        "}"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cv && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_;\n\t"
+        "ld.cv.L2::cache_hint.b8 d_, [%1], %2;\n\t"
+        "cvt.u16.u8 %0, d_;\n\t"
+        "}"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_;\n\t"
+        "ld.L2::cache_hint.L2::64B.b8 d_, [%1], %2;\n\t"
+        "cvt.u16.u8 %0, d_;\n\t"
+        "}"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_;\n\t"
+        "ld.L2::cache_hint.L2::128B.b8 d_, [%1], %2;\n\t"
+        "cvt.u16.u8 %0, d_;\n\t"
+        "}"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_;\n\t"
+        "ld.L2::cache_hint.L2::256B.b8 d_, [%1], %2;\n\t"
+        "cvt.u16.u8 %0, d_;\n\t"
+        "}"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_normal && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_;\n\t"
+        "ld.L1::evict_normal.L2::cache_hint.b8 d_, [%1], %2;\n\t"
+        "cvt.u16.u8 %0, d_;\n\t"
+        "}"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_unchanged && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_;\n\t"
+        "ld.L1::evict_unchanged.L2::cache_hint.b8 d_, [%1], %2;\n\t"
+        "cvt.u16.u8 %0, d_;\n\t"
+        "}"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_first && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_;\n\t"
+        "ld.L1::evict_first.L2::cache_hint.b8 d_, [%1], %2;\n\t"
+        "cvt.u16.u8 %0, d_;\n\t"
+        "}"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_last && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_;\n\t"
+        "ld.L1::evict_last.L2::cache_hint.b8 d_, [%1], %2;\n\t"
+        "cvt.u16.u8 %0, d_;\n\t"
+        "}"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::no_allocate && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_;\n\t"
+        "ld.L1::no_allocate.L2::cache_hint.b8 d_, [%1], %2;\n\t"
+        "cvt.u16.u8 %0, d_;\n\t"
+        "}"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else
+      static_assert(Host,
+        "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    uint16_t d;
+    if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L2::cache_hint.b16 %0, [%1], %2;"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::ca && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.ca.L2::cache_hint.b16 %0, [%1], %2;"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cg && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.cg.L2::cache_hint.b16 %0, [%1], %2;"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cs && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.cs.L2::cache_hint.b16 %0, [%1], %2;"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::lu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.lu.L2::cache_hint.b16 %0, [%1], %2;"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cv && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.cv.L2::cache_hint.b16 %0, [%1], %2;"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
+      asm volatile(
+        "ld.L2::cache_hint.L2::64B.b16 %0, [%1], %2;"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
+      asm volatile(
+        "ld.L2::cache_hint.L2::128B.b16 %0, [%1], %2;"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B)
+      asm volatile(
+        "ld.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_normal && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_normal.L2::cache_hint.b16 %0, [%1], %2;"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_unchanged && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_unchanged.L2::cache_hint.b16 %0, [%1], %2;"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_first && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_first.L2::cache_hint.b16 %0, [%1], %2;"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_last && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_last.L2::cache_hint.b16 %0, [%1], %2;"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::no_allocate && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::no_allocate.L2::cache_hint.b16 %0, [%1], %2;"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else
+      static_assert(Host,
+        "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    uint32_t d;
+    if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L2::cache_hint.b32 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::ca && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.ca.L2::cache_hint.b32 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cg && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.cg.L2::cache_hint.b32 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cs && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.cs.L2::cache_hint.b32 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::lu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.lu.L2::cache_hint.b32 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cv && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.cv.L2::cache_hint.b32 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
+      asm volatile(
+        "ld.L2::cache_hint.L2::64B.b32 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
+      asm volatile(
+        "ld.L2::cache_hint.L2::128B.b32 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B)
+      asm volatile(
+        "ld.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_normal && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_normal.L2::cache_hint.b32 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_unchanged && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_unchanged.L2::cache_hint.b32 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_first && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_first.L2::cache_hint.b32 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_last && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_last.L2::cache_hint.b32 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::no_allocate && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::no_allocate.L2::cache_hint.b32 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else
+      static_assert(Host,
+        "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    uint64_t d;
+    if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L2::cache_hint.b64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::ca && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.ca.L2::cache_hint.b64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cg && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.cg.L2::cache_hint.b64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cs && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.cs.L2::cache_hint.b64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::lu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.lu.L2::cache_hint.b64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cv && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.cv.L2::cache_hint.b64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
+      asm volatile(
+        "ld.L2::cache_hint.L2::64B.b64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
+      asm volatile(
+        "ld.L2::cache_hint.L2::128B.b64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B)
+      asm volatile(
+        "ld.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_normal && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_normal.L2::cache_hint.b64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_unchanged && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_unchanged.L2::cache_hint.b64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_first && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_first.L2::cache_hint.b64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_last && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_last.L2::cache_hint.b64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::no_allocate && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::no_allocate.L2::cache_hint.b64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else
+      static_assert(Host,
+        "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
+      "ld.L2::cache_hint with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 2> d;
+    if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        "ld.L2::cache_hint.b128 d_, [%2], %3;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::ca && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        "ld.ca.L2::cache_hint.b128 d_, [%2], %3;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cg && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        "ld.cg.L2::cache_hint.b128 d_, [%2], %3;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cs && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        "ld.cs.L2::cache_hint.b128 d_, [%2], %3;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::lu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        "ld.lu.L2::cache_hint.b128 d_, [%2], %3;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cv && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        "ld.cv.L2::cache_hint.b128 d_, [%2], %3;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        "ld.L2::cache_hint.L2::64B.b128 d_, [%2], %3;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        "ld.L2::cache_hint.L2::128B.b128 d_, [%2], %3;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        "ld.L2::cache_hint.L2::256B.b128 d_, [%2], %3;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_normal && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        "ld.L1::evict_normal.L2::cache_hint.b128 d_, [%2], %3;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_unchanged && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        "ld.L1::evict_unchanged.L2::cache_hint.b128 d_, [%2], %3;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_first && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        "ld.L1::evict_first.L2::cache_hint.b128 d_, [%2], %3;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_last && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        "ld.L1::evict_last.L2::cache_hint.b128 d_, [%2], %3;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::no_allocate && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        "ld.L1::no_allocate.L2::cache_hint.b128 d_, [%2], %3;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else
+      static_assert(Host,
+        "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 4> d;
+    static_assert(Host,
+      "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else {
+    static_assert(detail::never<Host>,
+      "ld.L2::cache_hint has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2); see `ptxgen show ld`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, class DType, int DCount, class... Hints,
+  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void ld_L2_cache_hint(DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
+  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
+  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld.L2::cache_hint takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
+  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
+    "ld.L2::cache_hint takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "ld.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    detail::registers<uint16_t, 2> d_reg;
+    if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<2>;\n\t"
+        "ld.L2::cache_hint.v2.b8 {d_0, d_1}, [%2], %3;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::ca && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<2>;\n\t"
+        "ld.ca.L2::cache_hint.v2.b8 {d_0, d_1}, [%2], %3;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cg && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<2>;\n\t"
+        "ld.cg.L2::cache_hint.v2.b8 {d_0, d_1}, [%2], %3;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cs && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<2>;\n\t"
+        "ld.cs.L2::cache_hint.v2.b8 {d_0, d_1}, [%2], %3;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::lu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<2>;\n\t"
+        "ld.lu.L2::cache_hint.v2.b8 {d_0, d_1}, [%2], %3;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cv && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<2>;\n\t"
+        "ld.cv.L2::cache_hint.v2.b8 {d_0, d_1}, [%2], %3;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<2>;\n\t"
+        "ld.L2::cache_hint.L2::64B.v2.b8 {d_0, d_1}, [%2], %3;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<2>;\n\t"
+        "ld.L2::cache_hint.L2::128B.v2.b8 {d_0, d_1}, [%2], %3;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<2>;\n\t"
+        "ld.L2::cache_hint.L2::256B.v2.b8 {d_0, d_1}, [%2], %3;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_normal && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<2>;\n\t"
+        "ld.L1::evict_normal.L2::cache_hint.v2.b8 {d_0, d_1}, [%2], %3;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_unchanged && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<2>;\n\t"
+        "ld.L1::evict_unchanged.L2::cache_hint.v2.b8 {d_0, d_1}, [%2], %3;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_first && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<2>;\n\t"
+        "ld.L1::evict_first.L2::cache_hint.v2.b8 {d_0, d_1}, [%2], %3;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_last && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<2>;\n\t"
+        "ld.L1::evict_last.L2::cache_hint.v2.b8 {d_0, d_1}, [%2], %3;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::no_allocate && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<2>;\n\t"
+        "ld.L1::no_allocate.L2::cache_hint.v2.b8 {d_0, d_1}, [%2], %3;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else
+      static_assert(Host,
+        "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    detail::registers<uint16_t, 2> d_reg;
+    if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L2::cache_hint.v2.b16 {%0, %1}, [%2], %3;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::ca && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.ca.L2::cache_hint.v2.b16 {%0, %1}, [%2], %3;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cg && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.cg.L2::cache_hint.v2.b16 {%0, %1}, [%2], %3;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cs && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.cs.L2::cache_hint.v2.b16 {%0, %1}, [%2], %3;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::lu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.lu.L2::cache_hint.v2.b16 {%0, %1}, [%2], %3;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cv && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.cv.L2::cache_hint.v2.b16 {%0, %1}, [%2], %3;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
+      asm volatile(
+        "ld.L2::cache_hint.L2::64B.v2.b16 {%0, %1}, [%2], %3;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
+      asm volatile(
+        "ld.L2::cache_hint.L2::128B.v2.b16 {%0, %1}, [%2], %3;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B)
+      asm volatile(
+        "ld.L2::cache_hint.L2::256B.v2.b16 {%0, %1}, [%2], %3;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_normal && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_normal.L2::cache_hint.v2.b16 {%0, %1}, [%2], %3;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_unchanged && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_unchanged.L2::cache_hint.v2.b16 {%0, %1}, [%2], %3;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_first && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_first.L2::cache_hint.v2.b16 {%0, %1}, [%2], %3;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_last && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_last.L2::cache_hint.v2.b16 {%0, %1}, [%2], %3;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::no_allocate && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::no_allocate.L2::cache_hint.v2.b16 {%0, %1}, [%2], %3;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else
+      static_assert(Host,
+        "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    detail::registers<uint32_t, 2> d_reg;
+    if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L2::cache_hint.v2.b32 {%0, %1}, [%2], %3;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::ca && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.ca.L2::cache_hint.v2.b32 {%0, %1}, [%2], %3;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cg && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.cg.L2::cache_hint.v2.b32 {%0, %1}, [%2], %3;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cs && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.cs.L2::cache_hint.v2.b32 {%0, %1}, [%2], %3;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::lu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.lu.L2::cache_hint.v2.b32 {%0, %1}, [%2], %3;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cv && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.cv.L2::cache_hint.v2.b32 {%0, %1}, [%2], %3;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
+      asm volatile(
+        "ld.L2::cache_hint.L2::64B.v2.b32 {%0, %1}, [%2], %3;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
+      asm volatile(
+        "ld.L2::cache_hint.L2::128B.v2.b32 {%0, %1}, [%2], %3;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B)
+      asm volatile(
+        "ld.L2::cache_hint.L2::256B.v2.b32 {%0, %1}, [%2], %3;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_normal && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_normal.L2::cache_hint.v2.b32 {%0, %1}, [%2], %3;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_unchanged && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_unchanged.L2::cache_hint.v2.b32 {%0, %1}, [%2], %3;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_first && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_first.L2::cache_hint.v2.b32 {%0, %1}, [%2], %3;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_last && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_last.L2::cache_hint.v2.b32 {%0, %1}, [%2], %3;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::no_allocate && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::no_allocate.L2::cache_hint.v2.b32 {%0, %1}, [%2], %3;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else
+      static_assert(Host,
+        "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    detail::registers<uint64_t, 2> d_reg;
+    if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L2::cache_hint.v2.b64 {%0, %1}, [%2], %3;"
+        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::ca && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.ca.L2::cache_hint.v2.b64 {%0, %1}, [%2], %3;"
+        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cg && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.cg.L2::cache_hint.v2.b64 {%0, %1}, [%2], %3;"
+        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cs && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.cs.L2::cache_hint.v2.b64 {%0, %1}, [%2], %3;"
+        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::lu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.lu.L2::cache_hint.v2.b64 {%0, %1}, [%2], %3;"
+        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cv && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.cv.L2::cache_hint.v2.b64 {%0, %1}, [%2], %3;"
+        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
+      asm volatile(
+        "ld.L2::cache_hint.L2::64B.v2.b64 {%0, %1}, [%2], %3;"
+        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
+      asm volatile(
+        "ld.L2::cache_hint.L2::128B.v2.b64 {%0, %1}, [%2], %3;"
+        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B)
+      asm volatile(
+        "ld.L2::cache_hint.L2::256B.v2.b64 {%0, %1}, [%2], %3;"
+        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_normal && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_normal.L2::cache_hint.v2.b64 {%0, %1}, [%2], %3;"
+        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_unchanged && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_unchanged.L2::cache_hint.v2.b64 {%0, %1}, [%2], %3;"
+        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_first && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_first.L2::cache_hint.v2.b64 {%0, %1}, [%2], %3;"
+        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_last && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_last.L2::cache_hint.v2.b64 {%0, %1}, [%2], %3;"
+        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::no_allocate && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::no_allocate.L2::cache_hint.v2.b64 {%0, %1}, [%2], %3;"
+        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else
+      static_assert(Host,
+        "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    detail::registers<uint16_t, 4> d_reg;
+    if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<4>;\n\t"
+        "ld.L2::cache_hint.v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "cvt.u16.u8 %2, d_2;\n\t"
+        "cvt.u16.u8 %3, d_3;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::ca && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<4>;\n\t"
+        "ld.ca.L2::cache_hint.v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "cvt.u16.u8 %2, d_2;\n\t"
+        "cvt.u16.u8 %3, d_3;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cg && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<4>;\n\t"
+        "ld.cg.L2::cache_hint.v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "cvt.u16.u8 %2, d_2;\n\t"
+        "cvt.u16.u8 %3, d_3;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cs && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<4>;\n\t"
+        "ld.cs.L2::cache_hint.v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "cvt.u16.u8 %2, d_2;\n\t"
+        "cvt.u16.u8 %3, d_3;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::lu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<4>;\n\t"
+        "ld.lu.L2::cache_hint.v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "cvt.u16.u8 %2, d_2;\n\t"
+        "cvt.u16.u8 %3, d_3;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cv && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<4>;\n\t"
+        "ld.cv.L2::cache_hint.v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "cvt.u16.u8 %2, d_2;\n\t"
+        "cvt.u16.u8 %3, d_3;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<4>;\n\t"
+        "ld.L2::cache_hint.L2::64B.v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "cvt.u16.u8 %2, d_2;\n\t"
+        "cvt.u16.u8 %3, d_3;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<4>;\n\t"
+        "ld.L2::cache_hint.L2::128B.v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "cvt.u16.u8 %2, d_2;\n\t"
+        "cvt.u16.u8 %3, d_3;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<4>;\n\t"
+        "ld.L2::cache_hint.L2::256B.v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "cvt.u16.u8 %2, d_2;\n\t"
+        "cvt.u16.u8 %3, d_3;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_normal && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<4>;\n\t"
+        "ld.L1::evict_normal.L2::cache_hint.v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "cvt.u16.u8 %2, d_2;\n\t"
+        "cvt.u16.u8 %3, d_3;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_unchanged && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<4>;\n\t"
+        "ld.L1::evict_unchanged.L2::cache_hint.v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "cvt.u16.u8 %2, d_2;\n\t"
+        "cvt.u16.u8 %3, d_3;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_first && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<4>;\n\t"
+        "ld.L1::evict_first.L2::cache_hint.v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "cvt.u16.u8 %2, d_2;\n\t"
+        "cvt.u16.u8 %3, d_3;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_last && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<4>;\n\t"
+        "ld.L1::evict_last.L2::cache_hint.v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "cvt.u16.u8 %2, d_2;\n\t"
+        "cvt.u16.u8 %3, d_3;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::no_allocate && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<4>;\n\t"
+        "ld.L1::no_allocate.L2::cache_hint.v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "cvt.u16.u8 %2, d_2;\n\t"
+        "cvt.u16.u8 %3, d_3;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else
+      static_assert(Host,
+        "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    detail::registers<uint16_t, 4> d_reg;
+    if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L2::cache_hint.v4.b16 {%0, %1, %2, %3}, [%4], %5;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::ca && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.ca.L2::cache_hint.v4.b16 {%0, %1, %2, %3}, [%4], %5;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cg && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.cg.L2::cache_hint.v4.b16 {%0, %1, %2, %3}, [%4], %5;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cs && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.cs.L2::cache_hint.v4.b16 {%0, %1, %2, %3}, [%4], %5;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::lu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.lu.L2::cache_hint.v4.b16 {%0, %1, %2, %3}, [%4], %5;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cv && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.cv.L2::cache_hint.v4.b16 {%0, %1, %2, %3}, [%4], %5;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
+      asm volatile(
+        "ld.L2::cache_hint.L2::64B.v4.b16 {%0, %1, %2, %3}, [%4], %5;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
+      asm volatile(
+        "ld.L2::cache_hint.L2::128B.v4.b16 {%0, %1, %2, %3}, [%4], %5;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B)
+      asm volatile(
+        "ld.L2::cache_hint.L2::256B.v4.b16 {%0, %1, %2, %3}, [%4], %5;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_normal && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_normal.L2::cache_hint.v4.b16 {%0, %1, %2, %3}, [%4], %5;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_unchanged && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_unchanged.L2::cache_hint.v4.b16 {%0, %1, %2, %3}, [%4], %5;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_first && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_first.L2::cache_hint.v4.b16 {%0, %1, %2, %3}, [%4], %5;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_last && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_last.L2::cache_hint.v4.b16 {%0, %1, %2, %3}, [%4], %5;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::no_allocate && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::no_allocate.L2::cache_hint.v4.b16 {%0, %1, %2, %3}, [%4], %5;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else
+      static_assert(Host,
+        "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    detail::registers<uint32_t, 4> d_reg;
+    if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L2::cache_hint.v4.b32 {%0, %1, %2, %3}, [%4], %5;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::ca && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.ca.L2::cache_hint.v4.b32 {%0, %1, %2, %3}, [%4], %5;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cg && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.cg.L2::cache_hint.v4.b32 {%0, %1, %2, %3}, [%4], %5;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cs && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.cs.L2::cache_hint.v4.b32 {%0, %1, %2, %3}, [%4], %5;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::lu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.lu.L2::cache_hint.v4.b32 {%0, %1, %2, %3}, [%4], %5;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cv && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.cv.L2::cache_hint.v4.b32 {%0, %1, %2, %3}, [%4], %5;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
+      asm volatile(
+        "ld.L2::cache_hint.L2::64B.v4.b32 {%0, %1, %2, %3}, [%4], %5;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
+      asm volatile(
+        "ld.L2::cache_hint.L2::128B.v4.b32 {%0, %1, %2, %3}, [%4], %5;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B)
+      asm volatile(
+        "ld.L2::cache_hint.L2::256B.v4.b32 {%0, %1, %2, %3}, [%4], %5;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_normal && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_normal.L2::cache_hint.v4.b32 {%0, %1, %2, %3}, [%4], %5;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_unchanged && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_unchanged.L2::cache_hint.v4.b32 {%0, %1, %2, %3}, [%4], %5;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_first && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_first.L2::cache_hint.v4.b32 {%0, %1, %2, %3}, [%4], %5;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_last && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_last.L2::cache_hint.v4.b32 {%0, %1, %2, %3}, [%4], %5;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::no_allocate && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::no_allocate.L2::cache_hint.v4.b32 {%0, %1, %2, %3}, [%4], %5;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else
+      static_assert(Host,
+        "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 4> d_reg;
+    static_assert(Host,
+      "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint32_t, 8> d_reg;
+    static_assert(Host,
+      "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "ld.L2::cache_hint has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2); see `ptxgen show ld`");
   }
 }
 
@@ -9387,10 +10875,10 @@ template <
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld.global.L2::cache_hint takes at most one hint of each of these kinds: cop, L1, L2 and prefetch_size");
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld.global.L2::cache_hint takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
   static_assert(Space == dot_space::global, "ld.global.L2::cache_hint takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
     "ld.global.L2::cache_hint takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
@@ -9979,10 +11467,10 @@ template <
 PTXGEN_DEVICE void ld_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld.global.L2::cache_hint takes at most one hint of each of these kinds: cop, L1, L2 and prefetch_size");
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld.global.L2::cache_hint takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
   static_assert(Space == dot_space::global, "ld.global.L2::cache_hint takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
     "ld.global.L2::cache_hint takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
@@ -10807,16 +12295,897 @@ PTXGEN_DEVICE void ld_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrPtr 
 }
 
 template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
+  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
+  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
+  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld.L2::cache_hint takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
+    "ld.L2::cache_hint takes sem_acquire or sem_relaxed here");
+  static_assert(CopHint == dot_cop::none, "ld.L2::cache_hint takes no cop here");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "ld.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+    "ld.L2::cache_hint with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+    uint16_t d;
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_;\n\t"
+        "ld.relaxed.cta.L2::cache_hint.b8 d_, [%1], %2;\n\t"
+        "cvt.u16.u8 %0, d_;\n\t"
+        "}"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_;\n\t"
+        "ld.relaxed.gpu.L2::cache_hint.b8 d_, [%1], %2;\n\t"
+        "cvt.u16.u8 %0, d_;\n\t"
+        "}"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_;\n\t"
+        "ld.relaxed.sys.L2::cache_hint.b8 d_, [%1], %2;\n\t"
+        "cvt.u16.u8 %0, d_;\n\t"
+        "}"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_;\n\t"
+        "ld.acquire.cta.L2::cache_hint.b8 d_, [%1], %2;\n\t"
+        "cvt.u16.u8 %0, d_;\n\t"
+        "}"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_;\n\t"
+        "ld.acquire.gpu.L2::cache_hint.b8 d_, [%1], %2;\n\t"
+        "cvt.u16.u8 %0, d_;\n\t"
+        "}"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::sys && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_;\n\t"
+        "ld.acquire.sys.L2::cache_hint.b8 d_, [%1], %2;\n\t"
+        "cvt.u16.u8 %0, d_;\n\t"
+        "}"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_;\n\t"
+        "ld.relaxed.cluster.L2::cache_hint.b8 d_, [%1], %2;\n\t"
+        "cvt.u16.u8 %0, d_;\n\t"
+        "}"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_;\n\t"
+        "ld.acquire.cluster.L2::cache_hint.b8 d_, [%1], %2;\n\t"
+        "cvt.u16.u8 %0, d_;\n\t"
+        "}"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else
+      static_assert(Host,
+        "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+    uint16_t d;
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.relaxed.cta.L2::cache_hint.b16 %0, [%1], %2;"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.relaxed.gpu.L2::cache_hint.b16 %0, [%1], %2;"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.relaxed.sys.L2::cache_hint.b16 %0, [%1], %2;"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.acquire.cta.L2::cache_hint.b16 %0, [%1], %2;"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.acquire.gpu.L2::cache_hint.b16 %0, [%1], %2;"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::sys && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.acquire.sys.L2::cache_hint.b16 %0, [%1], %2;"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.relaxed.cluster.L2::cache_hint.b16 %0, [%1], %2;"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.acquire.cluster.L2::cache_hint.b16 %0, [%1], %2;"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else
+      static_assert(Host,
+        "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+    uint32_t d;
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.relaxed.cta.L2::cache_hint.b32 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.relaxed.gpu.L2::cache_hint.b32 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.relaxed.sys.L2::cache_hint.b32 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.acquire.cta.L2::cache_hint.b32 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.acquire.gpu.L2::cache_hint.b32 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::sys && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.acquire.sys.L2::cache_hint.b32 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.relaxed.cluster.L2::cache_hint.b32 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.acquire.cluster.L2::cache_hint.b32 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else
+      static_assert(Host,
+        "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+    uint64_t d;
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.relaxed.cta.L2::cache_hint.b64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.relaxed.gpu.L2::cache_hint.b64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.relaxed.sys.L2::cache_hint.b64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.acquire.cta.L2::cache_hint.b64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.acquire.gpu.L2::cache_hint.b64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::sys && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.acquire.sys.L2::cache_hint.b64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.relaxed.cluster.L2::cache_hint.b64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.acquire.cluster.L2::cache_hint.b64 %0, [%1], %2;"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else
+      static_assert(Host,
+        "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
+      "ld.L2::cache_hint with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    static_assert(Host || !(Scope == dot_scope::sys) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 840),
+      "ld.L2::cache_hint with scope_sys needs sm_80 or later with PTX 8.4 (CUDA 12.4 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 2> d;
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        "ld.relaxed.cta.L2::cache_hint.b128 d_, [%2], %3;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        "ld.relaxed.gpu.L2::cache_hint.b128 d_, [%2], %3;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        "ld.acquire.cta.L2::cache_hint.b128 d_, [%2], %3;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        "ld.acquire.gpu.L2::cache_hint.b128 d_, [%2], %3;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        "ld.relaxed.cluster.L2::cache_hint.b128 d_, [%2], %3;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        "ld.acquire.cluster.L2::cache_hint.b128 d_, [%2], %3;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        "ld.relaxed.sys.L2::cache_hint.b128 d_, [%2], %3;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::sys && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        "ld.acquire.sys.L2::cache_hint.b128 d_, [%2], %3;\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
+        : "=l"(d.r[0]), "=l"(d.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else
+      static_assert(Host,
+        "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 4> d;
+    static_assert(Host,
+      "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else {
+    static_assert(detail::never<Host>,
+      "ld.L2::cache_hint has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class DType, int DCount,
+  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void ld_L2_cache_hint(
+  sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
+  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
+  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld.L2::cache_hint takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
+    "ld.L2::cache_hint takes sem_acquire or sem_relaxed here");
+  static_assert(CopHint == dot_cop::none, "ld.L2::cache_hint takes no cop here");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "ld.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+    "ld.L2::cache_hint with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
+    detail::registers<uint16_t, 2> d_reg;
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<2>;\n\t"
+        "ld.relaxed.cta.L2::cache_hint.v2.b8 {d_0, d_1}, [%2], %3;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<2>;\n\t"
+        "ld.relaxed.gpu.L2::cache_hint.v2.b8 {d_0, d_1}, [%2], %3;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<2>;\n\t"
+        "ld.relaxed.sys.L2::cache_hint.v2.b8 {d_0, d_1}, [%2], %3;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<2>;\n\t"
+        "ld.acquire.cta.L2::cache_hint.v2.b8 {d_0, d_1}, [%2], %3;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<2>;\n\t"
+        "ld.acquire.gpu.L2::cache_hint.v2.b8 {d_0, d_1}, [%2], %3;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::sys && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<2>;\n\t"
+        "ld.acquire.sys.L2::cache_hint.v2.b8 {d_0, d_1}, [%2], %3;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<2>;\n\t"
+        "ld.relaxed.cluster.L2::cache_hint.v2.b8 {d_0, d_1}, [%2], %3;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<2>;\n\t"
+        "ld.acquire.cluster.L2::cache_hint.v2.b8 {d_0, d_1}, [%2], %3;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else
+      static_assert(Host,
+        "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
+    detail::registers<uint16_t, 2> d_reg;
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.relaxed.cta.L2::cache_hint.v2.b16 {%0, %1}, [%2], %3;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.relaxed.gpu.L2::cache_hint.v2.b16 {%0, %1}, [%2], %3;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.relaxed.sys.L2::cache_hint.v2.b16 {%0, %1}, [%2], %3;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.acquire.cta.L2::cache_hint.v2.b16 {%0, %1}, [%2], %3;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.acquire.gpu.L2::cache_hint.v2.b16 {%0, %1}, [%2], %3;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::sys && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.acquire.sys.L2::cache_hint.v2.b16 {%0, %1}, [%2], %3;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.relaxed.cluster.L2::cache_hint.v2.b16 {%0, %1}, [%2], %3;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.acquire.cluster.L2::cache_hint.v2.b16 {%0, %1}, [%2], %3;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else
+      static_assert(Host,
+        "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
+    detail::registers<uint32_t, 2> d_reg;
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.relaxed.cta.L2::cache_hint.v2.b32 {%0, %1}, [%2], %3;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.relaxed.gpu.L2::cache_hint.v2.b32 {%0, %1}, [%2], %3;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.relaxed.sys.L2::cache_hint.v2.b32 {%0, %1}, [%2], %3;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.acquire.cta.L2::cache_hint.v2.b32 {%0, %1}, [%2], %3;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.acquire.gpu.L2::cache_hint.v2.b32 {%0, %1}, [%2], %3;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::sys && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.acquire.sys.L2::cache_hint.v2.b32 {%0, %1}, [%2], %3;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.relaxed.cluster.L2::cache_hint.v2.b32 {%0, %1}, [%2], %3;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.acquire.cluster.L2::cache_hint.v2.b32 {%0, %1}, [%2], %3;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else
+      static_assert(Host,
+        "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
+    detail::registers<uint64_t, 2> d_reg;
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.relaxed.cta.L2::cache_hint.v2.b64 {%0, %1}, [%2], %3;"
+        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.relaxed.gpu.L2::cache_hint.v2.b64 {%0, %1}, [%2], %3;"
+        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.relaxed.sys.L2::cache_hint.v2.b64 {%0, %1}, [%2], %3;"
+        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.acquire.cta.L2::cache_hint.v2.b64 {%0, %1}, [%2], %3;"
+        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.acquire.gpu.L2::cache_hint.v2.b64 {%0, %1}, [%2], %3;"
+        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::sys && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.acquire.sys.L2::cache_hint.v2.b64 {%0, %1}, [%2], %3;"
+        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.relaxed.cluster.L2::cache_hint.v2.b64 {%0, %1}, [%2], %3;"
+        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.acquire.cluster.L2::cache_hint.v2.b64 {%0, %1}, [%2], %3;"
+        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else
+      static_assert(Host,
+        "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
+    detail::registers<uint16_t, 4> d_reg;
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<4>;\n\t"
+        "ld.relaxed.cta.L2::cache_hint.v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "cvt.u16.u8 %2, d_2;\n\t"
+        "cvt.u16.u8 %3, d_3;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<4>;\n\t"
+        "ld.relaxed.gpu.L2::cache_hint.v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "cvt.u16.u8 %2, d_2;\n\t"
+        "cvt.u16.u8 %3, d_3;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<4>;\n\t"
+        "ld.relaxed.sys.L2::cache_hint.v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "cvt.u16.u8 %2, d_2;\n\t"
+        "cvt.u16.u8 %3, d_3;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<4>;\n\t"
+        "ld.acquire.cta.L2::cache_hint.v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "cvt.u16.u8 %2, d_2;\n\t"
+        "cvt.u16.u8 %3, d_3;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<4>;\n\t"
+        "ld.acquire.gpu.L2::cache_hint.v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "cvt.u16.u8 %2, d_2;\n\t"
+        "cvt.u16.u8 %3, d_3;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::sys && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<4>;\n\t"
+        "ld.acquire.sys.L2::cache_hint.v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "cvt.u16.u8 %2, d_2;\n\t"
+        "cvt.u16.u8 %3, d_3;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<4>;\n\t"
+        "ld.relaxed.cluster.L2::cache_hint.v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "cvt.u16.u8 %2, d_2;\n\t"
+        "cvt.u16.u8 %3, d_3;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_<4>;\n\t"
+        "ld.acquire.cluster.L2::cache_hint.v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t"
+        "cvt.u16.u8 %0, d_0;\n\t"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "cvt.u16.u8 %2, d_2;\n\t"
+        "cvt.u16.u8 %3, d_3;\n\t"
+        "}"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else
+      static_assert(Host,
+        "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
+    detail::registers<uint16_t, 4> d_reg;
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.relaxed.cta.L2::cache_hint.v4.b16 {%0, %1, %2, %3}, [%4], %5;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.relaxed.gpu.L2::cache_hint.v4.b16 {%0, %1, %2, %3}, [%4], %5;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.relaxed.sys.L2::cache_hint.v4.b16 {%0, %1, %2, %3}, [%4], %5;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.acquire.cta.L2::cache_hint.v4.b16 {%0, %1, %2, %3}, [%4], %5;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.acquire.gpu.L2::cache_hint.v4.b16 {%0, %1, %2, %3}, [%4], %5;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::sys && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.acquire.sys.L2::cache_hint.v4.b16 {%0, %1, %2, %3}, [%4], %5;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.relaxed.cluster.L2::cache_hint.v4.b16 {%0, %1, %2, %3}, [%4], %5;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.acquire.cluster.L2::cache_hint.v4.b16 {%0, %1, %2, %3}, [%4], %5;"
+        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else
+      static_assert(Host,
+        "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
+    detail::registers<uint32_t, 4> d_reg;
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.relaxed.cta.L2::cache_hint.v4.b32 {%0, %1, %2, %3}, [%4], %5;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.relaxed.gpu.L2::cache_hint.v4.b32 {%0, %1, %2, %3}, [%4], %5;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.relaxed.sys.L2::cache_hint.v4.b32 {%0, %1, %2, %3}, [%4], %5;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.acquire.cta.L2::cache_hint.v4.b32 {%0, %1, %2, %3}, [%4], %5;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.acquire.gpu.L2::cache_hint.v4.b32 {%0, %1, %2, %3}, [%4], %5;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::sys && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.acquire.sys.L2::cache_hint.v4.b32 {%0, %1, %2, %3}, [%4], %5;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.relaxed.cluster.L2::cache_hint.v4.b32 {%0, %1, %2, %3}, [%4], %5;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.acquire.cluster.L2::cache_hint.v4.b32 {%0, %1, %2, %3}, [%4], %5;"
+        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else
+      static_assert(Host,
+        "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 4> d_reg;
+    static_assert(Host,
+      "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint32_t, 8> d_reg;
+    static_assert(Host,
+      "ld.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Host>,
+      "ld.L2::cache_hint has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements); see `ptxgen show ld`");
+  }
+}
+
+template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
   detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
-  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
-  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
-  static_assert(sizeof...(Hints) == (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (CopHint != dot_cop::none),
-    "ld.global.L2::cache_hint takes at most one hint of each of these kinds: L1, L2, prefetch_size and cop");
+  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
+  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld.global.L2::cache_hint takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "ld.global.L2::cache_hint takes sem_acquire or sem_relaxed here");
   static_assert(Space == dot_space::global, "ld.global.L2::cache_hint takes space_global here");
@@ -11181,14 +13550,16 @@ template <
   int DCount, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void ld_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
-  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-  static_assert(sizeof...(Hints) == (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none) + (PrefetchSizeHint != dot_prefetch_size::none),
-    "ld.global.L2::cache_hint takes at most one hint of each of these kinds: L1, L2 and prefetch_size");
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none) + (L2Hint != dot_L2::none),
+    "ld.global.L2::cache_hint takes at most one hint of each of these kinds: cop, L1, prefetch_size and L2");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "ld.global.L2::cache_hint takes sem_acquire or sem_relaxed here");
   static_assert(Space == dot_space::global, "ld.global.L2::cache_hint takes space_global here");
+  static_assert(CopHint == dot_cop::none, "ld.global.L2::cache_hint takes no cop here");
   static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
     "ld.global.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
   static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
@@ -13575,6 +15946,117 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
 }
 
 template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(AddrPtr addr, uint64_t policy, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
+  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
+  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none),
+    "ld.L2::cache_hint.s8 takes at most one hint of each of these kinds: cop, L1 and prefetch_size");
+  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
+    "ld.L2::cache_hint.s8 takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
+  static_assert(detail::is_s8<detail::pointee<AddrPtr>>,
+    "ld.L2::cache_hint.s8: what addr points to must be s8");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "ld.L2::cache_hint.s8 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  if constexpr (((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    uint32_t d;
+    if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L2::cache_hint.s8 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::ca && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.ca.L2::cache_hint.s8 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cg && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.cg.L2::cache_hint.s8 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cs && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.cs.L2::cache_hint.s8 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::lu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.lu.L2::cache_hint.s8 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cv && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.cv.L2::cache_hint.s8 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
+      asm volatile(
+        "ld.L2::cache_hint.L2::64B.s8 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
+      asm volatile(
+        "ld.L2::cache_hint.L2::128B.s8 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B)
+      asm volatile(
+        "ld.L2::cache_hint.L2::256B.s8 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_normal && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_normal.L2::cache_hint.s8 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_unchanged && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_unchanged.L2::cache_hint.s8 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_first && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_first.L2::cache_hint.s8 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_last && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_last.L2::cache_hint.s8 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::no_allocate && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::no_allocate.L2::cache_hint.s8 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else
+      static_assert(Host,
+        "ld.L2::cache_hint.s8 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    return detail::to<int32_t>(d);
+  } else {
+    static_assert(detail::never<Host>,
+      "ld.L2::cache_hint.s8 has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1); see `ptxgen show ld`");
+  }
+}
+
+template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
@@ -13687,6 +16169,79 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint64_t
 }
 
 template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
+  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
+  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none),
+    "ld.L2::cache_hint.s8 takes at most one hint of each of these kinds: cop, L1 and prefetch_size");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
+    "ld.L2::cache_hint.s8 takes sem_acquire or sem_relaxed here");
+  static_assert(CopHint == dot_cop::none, "ld.L2::cache_hint.s8 takes no cop here");
+  static_assert(detail::is_s8<detail::pointee<AddrPtr>>,
+    "ld.L2::cache_hint.s8: what addr points to must be s8");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "ld.L2::cache_hint.s8 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+    "ld.L2::cache_hint.s8 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  uint32_t d;
+  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+    asm volatile(
+      "ld.relaxed.cta.L2::cache_hint.s8 %0, [%1], %2;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+    asm volatile(
+      "ld.relaxed.gpu.L2::cache_hint.s8 %0, [%1], %2;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+    asm volatile(
+      "ld.relaxed.sys.L2::cache_hint.s8 %0, [%1], %2;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+    asm volatile(
+      "ld.acquire.cta.L2::cache_hint.s8 %0, [%1], %2;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+    asm volatile(
+      "ld.acquire.gpu.L2::cache_hint.s8 %0, [%1], %2;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::sys && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+    asm volatile(
+      "ld.acquire.sys.L2::cache_hint.s8 %0, [%1], %2;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+    asm volatile(
+      "ld.relaxed.cluster.L2::cache_hint.s8 %0, [%1], %2;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+    asm volatile(
+      "ld.acquire.cluster.L2::cache_hint.s8 %0, [%1], %2;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "l"(policy)
+      : "memory");
+  else
+    static_assert(Host,
+      "ld.L2::cache_hint.s8 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  return detail::to<int32_t>(d);
+}
+
+template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
   detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(
@@ -13759,6 +16314,117 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(
     static_assert(Host,
       "ld.global.L2::cache_hint.s8 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
   return detail::to<int32_t>(d);
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(AddrPtr addr, uint64_t policy, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
+  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
+  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none),
+    "ld.L2::cache_hint.s16 takes at most one hint of each of these kinds: cop, L1 and prefetch_size");
+  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
+    "ld.L2::cache_hint.s16 takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
+  static_assert(detail::is_s16<detail::pointee<AddrPtr>>,
+    "ld.L2::cache_hint.s16: what addr points to must be s16");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "ld.L2::cache_hint.s16 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  if constexpr (((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    uint32_t d;
+    if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L2::cache_hint.s16 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::ca && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.ca.L2::cache_hint.s16 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cg && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.cg.L2::cache_hint.s16 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cs && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.cs.L2::cache_hint.s16 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::lu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.lu.L2::cache_hint.s16 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cv && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.cv.L2::cache_hint.s16 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_64B)
+      asm volatile(
+        "ld.L2::cache_hint.L2::64B.s16 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B)
+      asm volatile(
+        "ld.L2::cache_hint.L2::128B.s16 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B)
+      asm volatile(
+        "ld.L2::cache_hint.L2::256B.s16 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_normal && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_normal.L2::cache_hint.s16 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_unchanged && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_unchanged.L2::cache_hint.s16 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_first && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_first.L2::cache_hint.s16 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_last && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::evict_last.L2::cache_hint.s16 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::no_allocate && PrefetchSizeHint == dot_prefetch_size::none)
+      asm volatile(
+        "ld.L1::no_allocate.L2::cache_hint.s16 %0, [%1], %2;"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr)), "l"(policy)
+        : "memory");
+    else
+      static_assert(Host,
+        "ld.L2::cache_hint.s16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+    return detail::to<int32_t>(d);
+  } else {
+    static_assert(detail::never<Host>,
+      "ld.L2::cache_hint.s16 has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1); see `ptxgen show ld`");
+  }
 }
 
 template <
@@ -13871,6 +16537,79 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(space_t<Space>, AddrPtr addr, uint64_
     static_assert(detail::never<Host>,
       "ld.global.L2::cache_hint.s16 has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1); see `ptxgen show ld`");
   }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
+  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
+  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (PrefetchSizeHint != dot_prefetch_size::none),
+    "ld.L2::cache_hint.s16 takes at most one hint of each of these kinds: cop, L1 and prefetch_size");
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
+    "ld.L2::cache_hint.s16 takes sem_acquire or sem_relaxed here");
+  static_assert(CopHint == dot_cop::none, "ld.L2::cache_hint.s16 takes no cop here");
+  static_assert(detail::is_s16<detail::pointee<AddrPtr>>,
+    "ld.L2::cache_hint.s16: what addr points to must be s16");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "ld.L2::cache_hint.s16 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+    "ld.L2::cache_hint.s16 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  uint32_t d;
+  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+    asm volatile(
+      "ld.relaxed.cta.L2::cache_hint.s16 %0, [%1], %2;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+    asm volatile(
+      "ld.relaxed.gpu.L2::cache_hint.s16 %0, [%1], %2;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+    asm volatile(
+      "ld.relaxed.sys.L2::cache_hint.s16 %0, [%1], %2;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+    asm volatile(
+      "ld.acquire.cta.L2::cache_hint.s16 %0, [%1], %2;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::gpu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+    asm volatile(
+      "ld.acquire.gpu.L2::cache_hint.s16 %0, [%1], %2;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::sys && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+    asm volatile(
+      "ld.acquire.sys.L2::cache_hint.s16 %0, [%1], %2;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+    asm volatile(
+      "ld.relaxed.cluster.L2::cache_hint.s16 %0, [%1], %2;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none)
+    asm volatile(
+      "ld.acquire.cluster.L2::cache_hint.s16 %0, [%1], %2;"
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), "l"(policy)
+      : "memory");
+  else
+    static_assert(Host,
+      "ld.L2::cache_hint.s16 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  return detail::to<int32_t>(d);
 }
 
 template <
@@ -14316,6 +17055,16 @@ PTXGEN_DEVICE void ld_unified(DType (&d)[DCount], AddrPtr addr) {
     asm volatile(
       "ld.v4.b32 {%0, %1, %2, %3}, [%4].unified;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(detail::as_generic(addr))
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "ld with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    detail::registers<uint64_t, 4> d_reg;
+    asm volatile(
+      "ld.v4.b64 {%0, %1, %2, %3}, [%4].unified;"
+      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);

@@ -2702,6 +2702,1084 @@ PTXGEN_DEVICE void red(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, d
   }
 }
 
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
+    "red takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 70), "red needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
+  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.add.u32 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.min.u32 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.max.u32 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::inc)
+      asm volatile(
+        "red.relaxed.inc.u32 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::dec)
+      asm volatile(
+        "red.relaxed.dec.u32 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.add.u32 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.min.u32 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::max)
+      asm volatile(
+        "red.release.max.u32 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::inc)
+      asm volatile(
+        "red.release.inc.u32 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.dec.u32 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.add.s32 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.min.s32 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.max.s32 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.add.s32 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.min.s32 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.max.s32 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.add.u64 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.add.u64 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.add.f32 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.add.f32 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value))
+        : "memory");
+  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.add.f64 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.add.f64 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value))
+        : "memory");
+  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.min.u64 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.max.u64 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.min.u64 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.max.u64 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.min.s64 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.max.s64 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.min.s64 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.max.s64 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::and_op)
+      asm volatile(
+        "red.relaxed.and.b32 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::or_op)
+      asm volatile(
+        "red.relaxed.or.b32 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::xor_op)
+      asm volatile(
+        "red.relaxed.xor.b32 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::and_op)
+      asm volatile(
+        "red.release.and.b32 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::or_op)
+      asm volatile(
+        "red.release.or.b32 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.xor.b32 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::and_op)
+      asm volatile(
+        "red.relaxed.and.b64 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::or_op)
+      asm volatile(
+        "red.relaxed.or.b64 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::xor_op)
+      asm volatile(
+        "red.relaxed.xor.b64 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::and_op)
+      asm volatile(
+        "red.release.and.b64 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::or_op)
+      asm volatile(
+        "red.release.or.b64 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.xor.b64 [%0], %1;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
+    "red takes space_global, space_cluster or space_shared here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
+    "red takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 70), "red needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
+  static_assert(Host || !(Space == dot_space::cluster) || (PTXGEN_SM >= 90),
+    "red with space_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Space == dot_space::global && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.global.add.u32 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.global.min.u32 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.global.max.u32 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::inc)
+      asm volatile(
+        "red.relaxed.global.inc.u32 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::dec)
+      asm volatile(
+        "red.relaxed.global.dec.u32 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.global.add.u32 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.global.min.u32 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::max)
+      asm volatile(
+        "red.release.global.max.u32 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::inc)
+      asm volatile(
+        "red.release.global.inc.u32 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.dec.u32 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Space == dot_space::global && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.global.add.s32 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.global.min.s32 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.global.max.s32 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.global.add.s32 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.global.min.s32 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.max.s32 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Space == dot_space::global && Op == dot_op::add) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.global.add.u64 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.add.u64 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Space == dot_space::global && Op == dot_op::add) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.global.add.f32 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.add.f32 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value))
+        : "memory");
+  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Space == dot_space::global && Op == dot_op::add) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.global.add.f64 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.add.f64 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value))
+        : "memory");
+  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Space == dot_space::global && detail::in<Op, dot_op::max, dot_op::min>) {
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.global.min.u64 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.global.max.u64 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.global.min.u64 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.max.u64 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Space == dot_space::global && detail::in<Op, dot_op::max, dot_op::min>) {
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.global.min.s64 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.global.max.s64 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.global.min.s64 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.max.s64 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+  } else if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.shared.add.u32 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.shared.min.u32 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.shared.max.u32 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::inc)
+      asm volatile(
+        "red.relaxed.shared.inc.u32 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::dec)
+      asm volatile(
+        "red.relaxed.shared.dec.u32 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.shared.add.u32 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.shared.min.u32 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::max)
+      asm volatile(
+        "red.release.shared.max.u32 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::inc)
+      asm volatile(
+        "red.release.shared.inc.u32 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.shared.dec.u32 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.shared.add.s32 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.shared.min.s32 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.shared.max.s32 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.shared.add.s32 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.shared.min.s32 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.shared.max.s32 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.shared.add.u64 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.shared.add.u64 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.shared.add.f32 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.shared.add.f32 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "f"(detail::to<float>(value))
+        : "memory");
+  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.shared.add.f64 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.shared.add.f64 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "d"(detail::to<double>(value))
+        : "memory");
+  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.shared.min.u64 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.shared.max.u64 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.shared.min.u64 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.shared.max.u64 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.shared.min.s64 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.shared.max.s64 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.shared.min.s64 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.shared.max.s64 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+  } else if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.shared::cluster.add.u32 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.shared::cluster.min.u32 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.shared::cluster.max.u32 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::inc)
+      asm volatile(
+        "red.relaxed.shared::cluster.inc.u32 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::dec)
+      asm volatile(
+        "red.relaxed.shared::cluster.dec.u32 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.shared::cluster.add.u32 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.shared::cluster.min.u32 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::max)
+      asm volatile(
+        "red.release.shared::cluster.max.u32 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::inc)
+      asm volatile(
+        "red.release.shared::cluster.inc.u32 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.shared::cluster.dec.u32 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.shared::cluster.add.s32 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.shared::cluster.min.s32 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.shared::cluster.max.s32 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.shared::cluster.add.s32 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.shared::cluster.min.s32 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.shared::cluster.max.s32 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.shared::cluster.add.u64 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.shared::cluster.add.u64 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.shared::cluster.add.f32 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "f"(detail::to<float>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.shared::cluster.add.f32 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "f"(detail::to<float>(value))
+        : "memory");
+  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.shared::cluster.add.f64 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "d"(detail::to<double>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.shared::cluster.add.f64 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "d"(detail::to<double>(value))
+        : "memory");
+  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.shared::cluster.min.u64 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.shared::cluster.max.u64 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.shared::cluster.min.u64 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.shared::cluster.max.u64 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.shared::cluster.min.s64 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.shared::cluster.max.s64 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.shared::cluster.min.s64 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.shared::cluster.max.s64 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::global && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::and_op)
+      asm volatile(
+        "red.relaxed.global.and.b32 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::or_op)
+      asm volatile(
+        "red.relaxed.global.or.b32 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::xor_op)
+      asm volatile(
+        "red.relaxed.global.xor.b32 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::and_op)
+      asm volatile(
+        "red.release.global.and.b32 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::or_op)
+      asm volatile(
+        "red.release.global.or.b32 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.xor.b32 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::global && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::and_op)
+      asm volatile(
+        "red.relaxed.global.and.b64 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::or_op)
+      asm volatile(
+        "red.relaxed.global.or.b64 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::xor_op)
+      asm volatile(
+        "red.relaxed.global.xor.b64 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::and_op)
+      asm volatile(
+        "red.release.global.and.b64 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::or_op)
+      asm volatile(
+        "red.release.global.or.b64 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.xor.b64 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::and_op)
+      asm volatile(
+        "red.relaxed.shared.and.b32 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::or_op)
+      asm volatile(
+        "red.relaxed.shared.or.b32 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::xor_op)
+      asm volatile(
+        "red.relaxed.shared.xor.b32 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::and_op)
+      asm volatile(
+        "red.release.shared.and.b32 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::or_op)
+      asm volatile(
+        "red.release.shared.or.b32 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.shared.xor.b32 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::and_op)
+      asm volatile(
+        "red.relaxed.shared.and.b64 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::or_op)
+      asm volatile(
+        "red.relaxed.shared.or.b64 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::xor_op)
+      asm volatile(
+        "red.relaxed.shared.xor.b64 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::and_op)
+      asm volatile(
+        "red.release.shared.and.b64 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::or_op)
+      asm volatile(
+        "red.release.shared.or.b64 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.shared.xor.b64 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::and_op)
+      asm volatile(
+        "red.relaxed.shared::cluster.and.b32 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::or_op)
+      asm volatile(
+        "red.relaxed.shared::cluster.or.b32 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::xor_op)
+      asm volatile(
+        "red.relaxed.shared::cluster.xor.b32 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::and_op)
+      asm volatile(
+        "red.release.shared::cluster.and.b32 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::or_op)
+      asm volatile(
+        "red.release.shared::cluster.or.b32 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.shared::cluster.xor.b32 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::and_op)
+      asm volatile(
+        "red.relaxed.shared::cluster.and.b64 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::or_op)
+      asm volatile(
+        "red.relaxed.shared::cluster.or.b64 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::xor_op)
+      asm volatile(
+        "red.relaxed.shared::cluster.xor.b64 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::and_op)
+      asm volatile(
+        "red.release.shared::cluster.and.b64 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::or_op)
+      asm volatile(
+        "red.release.shared::cluster.or.b64 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.shared::cluster.xor.b64 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value))
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show red`");
+  }
+}
+
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
@@ -6861,6 +7939,31 @@ PTXGEN_DEVICE void red(
   }
 }
 
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+  static_assert(Op == dot_op::add, "red.add.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "red.add.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>, "red.add.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.add.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    asm volatile(
+      "red.add.v2.f32 [%0], {%1, %2};"
+      :
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
+      : "memory");
+  } else if constexpr (ValueCount == 4) {
+    asm volatile(
+      "red.add.v4.f32 [%0], {%1, %2, %3, %4};"
+      :
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.add.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, int ValueCount,
   bool Host = PTXGEN_HOST_PASS>
@@ -6888,6 +7991,343 @@ PTXGEN_DEVICE void red(space_t<Space>, op_t<Op>, AddrPtr addr, const float (&val
   } else {
     static_assert(detail::never<Host>,
       "red.global.add.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red(scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+  static_assert(Op == dot_op::add, "red.add.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "red.add.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>, "red.add.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.add.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "red.cta.add.v2.f32 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "red.cluster.add.v2.f32 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "red.gpu.add.v2.f32 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+    else
+      asm volatile(
+        "red.sys.add.v2.f32 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "red.cta.add.v4.f32 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "red.cluster.add.v4.f32 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "red.gpu.add.v4.f32 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+    else
+      asm volatile(
+        "red.sys.add.v4.f32 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.add.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+  static_assert(Space == dot_space::global, "red.global.add.f32 takes space_global here");
+  static_assert(Op == dot_op::add, "red.global.add.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "red.global.add.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.global.add.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.global.add.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "red.cta.global.add.v2.f32 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "red.cluster.global.add.v2.f32 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "red.gpu.global.add.v2.f32 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+    else
+      asm volatile(
+        "red.sys.global.add.v2.f32 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "red.cta.global.add.v4.f32 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "red.cluster.global.add.v4.f32 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "red.gpu.global.add.v4.f32 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+    else
+      asm volatile(
+        "red.sys.global.add.v4.f32 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.global.add.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red(sem_t<Sem>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.add.f32 takes sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "red.add.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "red.add.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>, "red.add.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.add.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.add.v2.f32 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.add.v2.f32 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.add.v4.f32 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.add.v4.f32 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.add.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.global.add.f32 takes sem_relaxed or sem_release here");
+  static_assert(Space == dot_space::global, "red.global.add.f32 takes space_global here");
+  static_assert(Op == dot_op::add, "red.global.add.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "red.global.add.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.global.add.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.global.add.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.global.add.v2.f32 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.add.v2.f32 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.global.add.v4.f32 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.add.v4.f32 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.global.add.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.add.f32 takes sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "red.add.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "red.add.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>, "red.add.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.add.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
+      asm volatile(
+        "red.relaxed.cta.add.v2.f32 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
+      asm volatile(
+        "red.relaxed.cluster.add.v2.f32 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
+      asm volatile(
+        "red.relaxed.gpu.add.v2.f32 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
+      asm volatile(
+        "red.relaxed.sys.add.v2.f32 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
+      asm volatile(
+        "red.release.cta.add.v2.f32 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
+      asm volatile(
+        "red.release.cluster.add.v2.f32 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
+      asm volatile(
+        "red.release.gpu.add.v2.f32 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.sys.add.v2.f32 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
+      asm volatile(
+        "red.relaxed.cta.add.v4.f32 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
+      asm volatile(
+        "red.relaxed.cluster.add.v4.f32 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
+      asm volatile(
+        "red.relaxed.gpu.add.v4.f32 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
+      asm volatile(
+        "red.relaxed.sys.add.v4.f32 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
+      asm volatile(
+        "red.release.cta.add.v4.f32 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
+      asm volatile(
+        "red.release.cluster.add.v4.f32 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
+      asm volatile(
+        "red.release.gpu.add.v4.f32 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.sys.add.v4.f32 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.add.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
   }
 }
 
@@ -7007,6 +8447,152 @@ PTXGEN_DEVICE void red(
   } else {
     static_assert(detail::never<Host>,
       "red.global.add.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_L2_cache_hint(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
+    "red.L2::cache_hint takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.L2::cache_hint writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "red.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "red.add.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "red.min.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Op == dot_op::max)
+      asm volatile(
+        "red.max.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Op == dot_op::inc)
+      asm volatile(
+        "red.inc.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.dec.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "red.add.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "red.min.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.max.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    asm volatile(
+      "red.add.L2::cache_hint.u64 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+      : "memory");
+  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    asm volatile(
+      "red.add.L2::cache_hint.f32 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
+      : "memory");
+  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    asm volatile(
+      "red.add.L2::cache_hint.f64 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
+      : "memory");
+  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    if constexpr (Op == dot_op::min)
+      asm volatile(
+        "red.min.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.max.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    if constexpr (Op == dot_op::min)
+      asm volatile(
+        "red.min.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.max.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    if constexpr (Op == dot_op::and_op)
+      asm volatile(
+        "red.and.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Op == dot_op::or_op)
+      asm volatile(
+        "red.or.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.xor.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    if constexpr (Op == dot_op::and_op)
+      asm volatile(
+        "red.and.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Op == dot_op::or_op)
+      asm volatile(
+        "red.or.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.xor.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.L2::cache_hint has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show red`");
   }
 }
 
@@ -7155,6 +8741,2666 @@ PTXGEN_DEVICE void red_L2_cache_hint(
   } else {
     static_assert(detail::never<Host>,
       "red.global.L2::cache_hint has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show red`");
+  }
+}
+
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_L2_cache_hint(
+  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
+    "red.L2::cache_hint takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.L2::cache_hint writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "red.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+    "red.L2::cache_hint with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.add.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.min.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.max.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::inc)
+      asm volatile(
+        "red.cta.inc.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::dec)
+      asm volatile(
+        "red.cta.dec.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.add.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.min.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.max.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::inc)
+      asm volatile(
+        "red.gpu.inc.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::dec)
+      asm volatile(
+        "red.gpu.dec.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.add.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.min.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.max.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::inc)
+      asm volatile(
+        "red.sys.inc.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::dec)
+      asm volatile(
+        "red.sys.dec.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.add.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.min.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::max)
+      asm volatile(
+        "red.cluster.max.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::inc)
+      asm volatile(
+        "red.cluster.inc.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.dec.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.add.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.min.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.max.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.add.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.min.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.max.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.add.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.min.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.max.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.add.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.min.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.max.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "red.cta.add.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "red.cluster.add.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "red.gpu.add.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.sys.add.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "red.cta.add.L2::cache_hint.f32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "red.cluster.add.L2::cache_hint.f32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "red.gpu.add.L2::cache_hint.f32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.sys.add.L2::cache_hint.f32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "red.cta.add.L2::cache_hint.f64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "red.cluster.add.L2::cache_hint.f64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "red.gpu.add.L2::cache_hint.f64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.sys.add.L2::cache_hint.f64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.min.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.max.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.min.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::max)
+      asm volatile(
+        "red.cluster.max.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.min.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.max.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.min.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.sys.max.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.min.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.max.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.min.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::max)
+      asm volatile(
+        "red.cluster.max.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.min.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.max.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.min.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.sys.max.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::and_op)
+      asm volatile(
+        "red.cta.and.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::or_op)
+      asm volatile(
+        "red.cta.or.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::xor_op)
+      asm volatile(
+        "red.cta.xor.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::and_op)
+      asm volatile(
+        "red.gpu.and.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::or_op)
+      asm volatile(
+        "red.gpu.or.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::xor_op)
+      asm volatile(
+        "red.gpu.xor.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::and_op)
+      asm volatile(
+        "red.sys.and.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::or_op)
+      asm volatile(
+        "red.sys.or.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::xor_op)
+      asm volatile(
+        "red.sys.xor.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::and_op)
+      asm volatile(
+        "red.cluster.and.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::or_op)
+      asm volatile(
+        "red.cluster.or.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.xor.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::and_op)
+      asm volatile(
+        "red.cta.and.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::or_op)
+      asm volatile(
+        "red.cta.or.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::xor_op)
+      asm volatile(
+        "red.cta.xor.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::and_op)
+      asm volatile(
+        "red.gpu.and.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::or_op)
+      asm volatile(
+        "red.gpu.or.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::xor_op)
+      asm volatile(
+        "red.gpu.xor.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::and_op)
+      asm volatile(
+        "red.sys.and.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::or_op)
+      asm volatile(
+        "red.sys.or.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::xor_op)
+      asm volatile(
+        "red.sys.xor.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::and_op)
+      asm volatile(
+        "red.cluster.and.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::or_op)
+      asm volatile(
+        "red.cluster.or.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.xor.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.L2::cache_hint has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_L2_cache_hint(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(Space == dot_space::global, "red.global.L2::cache_hint takes space_global here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
+    "red.global.L2::cache_hint takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.global.L2::cache_hint writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "red.global.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+    "red.global.L2::cache_hint with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.global.add.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.global.min.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.global.max.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::inc)
+      asm volatile(
+        "red.cta.global.inc.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::dec)
+      asm volatile(
+        "red.cta.global.dec.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.global.add.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.global.min.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.global.max.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::inc)
+      asm volatile(
+        "red.gpu.global.inc.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::dec)
+      asm volatile(
+        "red.gpu.global.dec.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.global.add.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.global.min.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.global.max.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::inc)
+      asm volatile(
+        "red.sys.global.inc.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::dec)
+      asm volatile(
+        "red.sys.global.dec.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.global.add.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.global.min.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::max)
+      asm volatile(
+        "red.cluster.global.max.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::inc)
+      asm volatile(
+        "red.cluster.global.inc.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.global.dec.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.global.add.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.global.min.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.global.max.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.global.add.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.global.min.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.global.max.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.global.add.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.global.min.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.global.max.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.global.add.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.global.min.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.global.max.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "red.cta.global.add.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "red.cluster.global.add.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "red.gpu.global.add.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.sys.global.add.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "red.cta.global.add.L2::cache_hint.f32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "red.cluster.global.add.L2::cache_hint.f32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "red.gpu.global.add.L2::cache_hint.f32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.sys.global.add.L2::cache_hint.f32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "red.cta.global.add.L2::cache_hint.f64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "red.cluster.global.add.L2::cache_hint.f64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "red.gpu.global.add.L2::cache_hint.f64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.sys.global.add.L2::cache_hint.f64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.global.min.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.global.max.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.global.min.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::max)
+      asm volatile(
+        "red.cluster.global.max.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.global.min.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.global.max.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.global.min.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.sys.global.max.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.global.min.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.global.max.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.global.min.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::max)
+      asm volatile(
+        "red.cluster.global.max.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.global.min.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.global.max.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.global.min.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.sys.global.max.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::and_op)
+      asm volatile(
+        "red.cta.global.and.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::or_op)
+      asm volatile(
+        "red.cta.global.or.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::xor_op)
+      asm volatile(
+        "red.cta.global.xor.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::and_op)
+      asm volatile(
+        "red.gpu.global.and.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::or_op)
+      asm volatile(
+        "red.gpu.global.or.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::xor_op)
+      asm volatile(
+        "red.gpu.global.xor.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::and_op)
+      asm volatile(
+        "red.sys.global.and.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::or_op)
+      asm volatile(
+        "red.sys.global.or.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::xor_op)
+      asm volatile(
+        "red.sys.global.xor.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::and_op)
+      asm volatile(
+        "red.cluster.global.and.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::or_op)
+      asm volatile(
+        "red.cluster.global.or.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.global.xor.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::and_op)
+      asm volatile(
+        "red.cta.global.and.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::or_op)
+      asm volatile(
+        "red.cta.global.or.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::xor_op)
+      asm volatile(
+        "red.cta.global.xor.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::and_op)
+      asm volatile(
+        "red.gpu.global.and.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::or_op)
+      asm volatile(
+        "red.gpu.global.or.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::xor_op)
+      asm volatile(
+        "red.gpu.global.xor.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::and_op)
+      asm volatile(
+        "red.sys.global.and.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::or_op)
+      asm volatile(
+        "red.sys.global.or.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::xor_op)
+      asm volatile(
+        "red.sys.global.xor.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::and_op)
+      asm volatile(
+        "red.cluster.global.and.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::or_op)
+      asm volatile(
+        "red.cluster.global.or.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.global.xor.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.global.L2::cache_hint has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show red`");
+  }
+}
+
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_L2_cache_hint(
+  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.L2::cache_hint takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
+    "red.L2::cache_hint takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.L2::cache_hint writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "red.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.add.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.min.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.max.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::inc)
+      asm volatile(
+        "red.relaxed.inc.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::dec)
+      asm volatile(
+        "red.relaxed.dec.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.add.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.min.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::max)
+      asm volatile(
+        "red.release.max.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::inc)
+      asm volatile(
+        "red.release.inc.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.dec.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.add.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.min.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.max.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.add.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.min.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.max.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.add.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.add.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.add.L2::cache_hint.f32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.add.L2::cache_hint.f32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.add.L2::cache_hint.f64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.add.L2::cache_hint.f64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.min.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.max.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.min.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.max.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.min.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.max.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.min.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.max.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::and_op)
+      asm volatile(
+        "red.relaxed.and.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::or_op)
+      asm volatile(
+        "red.relaxed.or.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::xor_op)
+      asm volatile(
+        "red.relaxed.xor.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::and_op)
+      asm volatile(
+        "red.release.and.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::or_op)
+      asm volatile(
+        "red.release.or.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.xor.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::and_op)
+      asm volatile(
+        "red.relaxed.and.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::or_op)
+      asm volatile(
+        "red.relaxed.or.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::xor_op)
+      asm volatile(
+        "red.relaxed.xor.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::and_op)
+      asm volatile(
+        "red.release.and.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::or_op)
+      asm volatile(
+        "red.release.or.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.xor.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.L2::cache_hint has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_L2_cache_hint(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.global.L2::cache_hint takes sem_relaxed or sem_release here");
+  static_assert(Space == dot_space::global, "red.global.L2::cache_hint takes space_global here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
+    "red.global.L2::cache_hint takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.global.L2::cache_hint writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "red.global.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.global.add.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.global.min.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.global.max.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::inc)
+      asm volatile(
+        "red.relaxed.global.inc.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::dec)
+      asm volatile(
+        "red.relaxed.global.dec.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.global.add.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.global.min.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::max)
+      asm volatile(
+        "red.release.global.max.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::inc)
+      asm volatile(
+        "red.release.global.inc.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.dec.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.global.add.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.global.min.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.global.max.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.global.add.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.global.min.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.max.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.global.add.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.add.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.global.add.L2::cache_hint.f32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.add.L2::cache_hint.f32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "f"(detail::to<float>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.global.add.L2::cache_hint.f64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.add.L2::cache_hint.f64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "d"(detail::to<double>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.global.min.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.global.max.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.global.min.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.max.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.global.min.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.global.max.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.global.min.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.max.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::and_op)
+      asm volatile(
+        "red.relaxed.global.and.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::or_op)
+      asm volatile(
+        "red.relaxed.global.or.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::xor_op)
+      asm volatile(
+        "red.relaxed.global.xor.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::and_op)
+      asm volatile(
+        "red.release.global.and.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::or_op)
+      asm volatile(
+        "red.release.global.or.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.xor.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::and_op)
+      asm volatile(
+        "red.relaxed.global.and.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::or_op)
+      asm volatile(
+        "red.relaxed.global.or.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::xor_op)
+      asm volatile(
+        "red.relaxed.global.xor.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::and_op)
+      asm volatile(
+        "red.release.global.and.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::or_op)
+      asm volatile(
+        "red.release.global.or.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.xor.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_global(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.global.L2::cache_hint has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_L2_cache_hint(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.L2::cache_hint takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
+    "red.L2::cache_hint takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.L2::cache_hint writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "red.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+    "red.L2::cache_hint with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cta.add.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cta.min.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cta.max.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::inc)
+      asm volatile(
+        "red.relaxed.cta.inc.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::dec)
+      asm volatile(
+        "red.relaxed.cta.dec.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.gpu.add.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.gpu.min.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.gpu.max.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::inc)
+      asm volatile(
+        "red.relaxed.gpu.inc.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::dec)
+      asm volatile(
+        "red.relaxed.gpu.dec.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.sys.add.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.sys.min.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.sys.max.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::inc)
+      asm volatile(
+        "red.relaxed.sys.inc.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::dec)
+      asm volatile(
+        "red.relaxed.sys.dec.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.release.cta.add.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.release.cta.min.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.release.cta.max.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::inc)
+      asm volatile(
+        "red.release.cta.inc.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::dec)
+      asm volatile(
+        "red.release.cta.dec.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.release.gpu.add.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.release.gpu.min.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.release.gpu.max.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::inc)
+      asm volatile(
+        "red.release.gpu.inc.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::dec)
+      asm volatile(
+        "red.release.gpu.dec.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.release.sys.add.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.release.sys.min.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.release.sys.max.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::inc)
+      asm volatile(
+        "red.release.sys.inc.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::dec)
+      asm volatile(
+        "red.release.sys.dec.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cluster.add.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cluster.min.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cluster.max.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::inc)
+      asm volatile(
+        "red.relaxed.cluster.inc.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::dec)
+      asm volatile(
+        "red.relaxed.cluster.dec.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.release.cluster.add.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.release.cluster.min.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::max)
+      asm volatile(
+        "red.release.cluster.max.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::inc)
+      asm volatile(
+        "red.release.cluster.inc.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.cluster.dec.L2::cache_hint.u32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cta.add.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cta.min.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cta.max.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.gpu.add.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.gpu.min.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.gpu.max.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.sys.add.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.sys.min.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.sys.max.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.release.cta.add.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.release.cta.min.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.release.cta.max.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.release.gpu.add.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.release.gpu.min.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.release.gpu.max.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.release.sys.add.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.release.sys.min.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.release.sys.max.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cluster.add.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cluster.min.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cluster.max.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.release.cluster.add.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.release.cluster.min.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.cluster.max.L2::cache_hint.s32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
+      asm volatile(
+        "red.relaxed.cta.add.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
+      asm volatile(
+        "red.relaxed.cluster.add.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
+      asm volatile(
+        "red.relaxed.gpu.add.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
+      asm volatile(
+        "red.relaxed.sys.add.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
+      asm volatile(
+        "red.release.cta.add.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
+      asm volatile(
+        "red.release.cluster.add.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
+      asm volatile(
+        "red.release.gpu.add.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.sys.add.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
+      asm volatile(
+        "red.relaxed.cta.add.L2::cache_hint.f32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
+      asm volatile(
+        "red.relaxed.cluster.add.L2::cache_hint.f32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
+      asm volatile(
+        "red.relaxed.gpu.add.L2::cache_hint.f32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
+      asm volatile(
+        "red.relaxed.sys.add.L2::cache_hint.f32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
+      asm volatile(
+        "red.release.cta.add.L2::cache_hint.f32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
+      asm volatile(
+        "red.release.cluster.add.L2::cache_hint.f32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
+      asm volatile(
+        "red.release.gpu.add.L2::cache_hint.f32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.sys.add.L2::cache_hint.f32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(detail::to<float>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
+      asm volatile(
+        "red.relaxed.cta.add.L2::cache_hint.f64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
+      asm volatile(
+        "red.relaxed.cluster.add.L2::cache_hint.f64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
+      asm volatile(
+        "red.relaxed.gpu.add.L2::cache_hint.f64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
+      asm volatile(
+        "red.relaxed.sys.add.L2::cache_hint.f64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
+      asm volatile(
+        "red.release.cta.add.L2::cache_hint.f64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
+      asm volatile(
+        "red.release.cluster.add.L2::cache_hint.f64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
+      asm volatile(
+        "red.release.gpu.add.L2::cache_hint.f64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.sys.add.L2::cache_hint.f64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "d"(detail::to<double>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cta.min.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cta.max.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.gpu.min.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.gpu.max.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.sys.min.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.sys.max.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.release.cta.min.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.release.cta.max.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.release.gpu.min.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.release.gpu.max.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.release.sys.min.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.release.sys.max.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cluster.min.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cluster.max.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.release.cluster.min.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.cluster.max.L2::cache_hint.u64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cta.min.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cta.max.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.gpu.min.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.gpu.max.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.sys.min.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.sys.max.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.release.cta.min.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.release.cta.max.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.release.gpu.min.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.release.gpu.max.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.release.sys.min.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.release.sys.max.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cluster.min.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cluster.max.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.release.cluster.min.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.cluster.max.L2::cache_hint.s64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::and_op)
+      asm volatile(
+        "red.relaxed.cta.and.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::or_op)
+      asm volatile(
+        "red.relaxed.cta.or.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::xor_op)
+      asm volatile(
+        "red.relaxed.cta.xor.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::and_op)
+      asm volatile(
+        "red.relaxed.gpu.and.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::or_op)
+      asm volatile(
+        "red.relaxed.gpu.or.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::xor_op)
+      asm volatile(
+        "red.relaxed.gpu.xor.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::and_op)
+      asm volatile(
+        "red.relaxed.sys.and.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::or_op)
+      asm volatile(
+        "red.relaxed.sys.or.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::xor_op)
+      asm volatile(
+        "red.relaxed.sys.xor.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::and_op)
+      asm volatile(
+        "red.release.cta.and.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::or_op)
+      asm volatile(
+        "red.release.cta.or.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::xor_op)
+      asm volatile(
+        "red.release.cta.xor.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::and_op)
+      asm volatile(
+        "red.release.gpu.and.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::or_op)
+      asm volatile(
+        "red.release.gpu.or.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::xor_op)
+      asm volatile(
+        "red.release.gpu.xor.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::and_op)
+      asm volatile(
+        "red.release.sys.and.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::or_op)
+      asm volatile(
+        "red.release.sys.or.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::xor_op)
+      asm volatile(
+        "red.release.sys.xor.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::and_op)
+      asm volatile(
+        "red.relaxed.cluster.and.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::or_op)
+      asm volatile(
+        "red.relaxed.cluster.or.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::xor_op)
+      asm volatile(
+        "red.relaxed.cluster.xor.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::and_op)
+      asm volatile(
+        "red.release.cluster.and.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::or_op)
+      asm volatile(
+        "red.release.cluster.or.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.cluster.xor.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::and_op)
+      asm volatile(
+        "red.relaxed.cta.and.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::or_op)
+      asm volatile(
+        "red.relaxed.cta.or.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::xor_op)
+      asm volatile(
+        "red.relaxed.cta.xor.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::and_op)
+      asm volatile(
+        "red.relaxed.gpu.and.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::or_op)
+      asm volatile(
+        "red.relaxed.gpu.or.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::xor_op)
+      asm volatile(
+        "red.relaxed.gpu.xor.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::and_op)
+      asm volatile(
+        "red.relaxed.sys.and.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::or_op)
+      asm volatile(
+        "red.relaxed.sys.or.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::xor_op)
+      asm volatile(
+        "red.relaxed.sys.xor.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::and_op)
+      asm volatile(
+        "red.release.cta.and.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::or_op)
+      asm volatile(
+        "red.release.cta.or.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::xor_op)
+      asm volatile(
+        "red.release.cta.xor.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::and_op)
+      asm volatile(
+        "red.release.gpu.and.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::or_op)
+      asm volatile(
+        "red.release.gpu.or.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::xor_op)
+      asm volatile(
+        "red.release.gpu.xor.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::and_op)
+      asm volatile(
+        "red.release.sys.and.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::or_op)
+      asm volatile(
+        "red.release.sys.or.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::xor_op)
+      asm volatile(
+        "red.release.sys.xor.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::and_op)
+      asm volatile(
+        "red.relaxed.cluster.and.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::or_op)
+      asm volatile(
+        "red.relaxed.cluster.or.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::xor_op)
+      asm volatile(
+        "red.relaxed.cluster.xor.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::and_op)
+      asm volatile(
+        "red.release.cluster.and.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::or_op)
+      asm volatile(
+        "red.release.cluster.or.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.cluster.xor.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.L2::cache_hint has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show red`");
   }
 }
 
@@ -8198,6 +12444,33 @@ PTXGEN_DEVICE void red_L2_cache_hint(
   }
 }
 
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_L2_cache_hint(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  static_assert(Op == dot_op::add, "red.add.L2::cache_hint.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "red.add.L2::cache_hint.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.L2::cache_hint.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.add.L2::cache_hint.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    asm volatile(
+      "red.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
+      :
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+      : "memory");
+  } else if constexpr (ValueCount == 4) {
+    asm volatile(
+      "red.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
+      :
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.add.L2::cache_hint.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, int ValueCount,
   bool Host = PTXGEN_HOST_PASS>
@@ -8226,6 +12499,354 @@ PTXGEN_DEVICE void red_L2_cache_hint(
   } else {
     static_assert(detail::never<Host>,
       "red.global.add.L2::cache_hint.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_L2_cache_hint(
+  scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  static_assert(Op == dot_op::add, "red.add.L2::cache_hint.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "red.add.L2::cache_hint.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.L2::cache_hint.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.add.L2::cache_hint.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "red.cta.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "red.cluster.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "red.gpu.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.sys.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "red.cta.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "red.cluster.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "red.gpu.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.sys.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.add.L2::cache_hint.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_L2_cache_hint(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  static_assert(Space == dot_space::global, "red.global.add.L2::cache_hint.f32 takes space_global here");
+  static_assert(Op == dot_op::add, "red.global.add.L2::cache_hint.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "red.global.add.L2::cache_hint.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.global.add.L2::cache_hint.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.global.add.L2::cache_hint.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "red.cta.global.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "red.cluster.global.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "red.gpu.global.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.sys.global.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "red.cta.global.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "red.cluster.global.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "red.gpu.global.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.sys.global.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.global.add.L2::cache_hint.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_L2_cache_hint(
+  sem_t<Sem>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.add.L2::cache_hint.f32 takes sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "red.add.L2::cache_hint.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "red.add.L2::cache_hint.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.L2::cache_hint.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.add.L2::cache_hint.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.add.L2::cache_hint.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_L2_cache_hint(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.global.add.L2::cache_hint.f32 takes sem_relaxed or sem_release here");
+  static_assert(Space == dot_space::global, "red.global.add.L2::cache_hint.f32 takes space_global here");
+  static_assert(Op == dot_op::add, "red.global.add.L2::cache_hint.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "red.global.add.L2::cache_hint.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.global.add.L2::cache_hint.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.global.add.L2::cache_hint.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.global.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.global.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.global.add.L2::cache_hint.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_L2_cache_hint(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.add.L2::cache_hint.f32 takes sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "red.add.L2::cache_hint.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "red.add.L2::cache_hint.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.L2::cache_hint.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.add.L2::cache_hint.f32 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
+      asm volatile(
+        "red.relaxed.cta.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
+      asm volatile(
+        "red.relaxed.cluster.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
+      asm volatile(
+        "red.relaxed.gpu.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
+      asm volatile(
+        "red.relaxed.sys.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
+      asm volatile(
+        "red.release.cta.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
+      asm volatile(
+        "red.release.cluster.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
+      asm volatile(
+        "red.release.gpu.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.sys.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
+      asm volatile(
+        "red.relaxed.cta.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
+      asm volatile(
+        "red.relaxed.cluster.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
+      asm volatile(
+        "red.relaxed.gpu.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
+      asm volatile(
+        "red.relaxed.sys.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
+      asm volatile(
+        "red.release.cta.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
+      asm volatile(
+        "red.release.cluster.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
+      asm volatile(
+        "red.release.gpu.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.sys.add.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.add.L2::cache_hint.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
   }
 }
 
@@ -8394,6 +13015,227 @@ PTXGEN_DEVICE void red_noftz_f16(space_t<Space>, op_t<Op>, AddrPtr addr, detail:
       :
       : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
       : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.add.noftz.f16 has no form with these modifiers and operand types; see `ptxgen show red`");
+  }
+}
+
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(Op == dot_op::add, "red.add.noftz.f16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "red.add.noftz.f16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "red.add.noftz.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
+    "red.add.noftz.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+    "red.add.noftz.f16 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (Scope == dot_scope::cta)
+    asm volatile(
+      "red.cta.add.noftz.f16 [%0], %1;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
+      : "memory");
+  else if constexpr (Scope == dot_scope::cluster)
+    asm volatile(
+      "red.cluster.add.noftz.f16 [%0], %1;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
+      : "memory");
+  else if constexpr (Scope == dot_scope::gpu)
+    asm volatile(
+      "red.gpu.add.noftz.f16 [%0], %1;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
+      : "memory");
+  else
+    asm volatile(
+      "red.sys.add.noftz.f16 [%0], %1;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
+      : "memory");
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_f16(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
+    "red.add.noftz.f16 takes space_global, space_cluster or space_shared here");
+  static_assert(Op == dot_op::add, "red.add.noftz.f16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "red.add.noftz.f16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "red.add.noftz.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
+    "red.add.noftz.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  if constexpr (Space == dot_space::global) {
+    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+      "red.add.noftz.f16 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "red.cta.global.add.noftz.f16 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "red.cluster.global.add.noftz.f16 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "red.gpu.global.add.noftz.f16 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.sys.global.add.noftz.f16 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+  } else if constexpr (Space == dot_space::shared) {
+    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+      "red.add.noftz.f16 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "red.cta.shared.add.noftz.f16 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "red.cluster.shared.add.noftz.f16 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "red.gpu.shared.add.noftz.f16 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.sys.shared.add.noftz.f16 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+  } else if constexpr (Space == dot_space::cluster) {
+    static_assert(Host || (PTXGEN_SM >= 90),
+      "red.add.noftz.f16 with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "red.cta.shared::cluster.add.noftz.f16 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "red.cluster.shared::cluster.add.noftz.f16 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "red.gpu.shared::cluster.add.noftz.f16 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.sys.shared::cluster.add.noftz.f16 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.add.noftz.f16 has no form with these modifiers and operand types; see `ptxgen show red`");
+  }
+}
+
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.add.noftz.f16 takes sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "red.add.noftz.f16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "red.add.noftz.f16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "red.add.noftz.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
+    "red.add.noftz.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  if constexpr (Sem == dot_sem::relaxed)
+    asm volatile(
+      "red.relaxed.add.noftz.f16 [%0], %1;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
+      : "memory");
+  else
+    asm volatile(
+      "red.release.add.noftz.f16 [%0], %1;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
+      : "memory");
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.add.noftz.f16 takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
+    "red.add.noftz.f16 takes space_global, space_cluster or space_shared here");
+  static_assert(Op == dot_op::add, "red.add.noftz.f16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "red.add.noftz.f16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "red.add.noftz.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630),
+    "red.add.noftz.f16 needs sm_70 or later with PTX 6.3" PTXGEN_BUILDING);
+  static_assert(Host || !(Space == dot_space::cluster) || (PTXGEN_SM >= 90),
+    "red.add.noftz.f16 with space_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (Space == dot_space::global) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.global.add.noftz.f16 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.add.noftz.f16 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+  } else if constexpr (Space == dot_space::shared) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.shared.add.noftz.f16 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.shared.add.noftz.f16 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+  } else if constexpr (Space == dot_space::cluster) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.shared::cluster.add.noftz.f16 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.shared::cluster.add.noftz.f16 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
   } else {
     static_assert(detail::never<Host>,
       "red.add.noftz.f16 has no form with these modifiers and operand types; see `ptxgen show red`");
@@ -8639,6 +13481,89 @@ PTXGEN_DEVICE void red_noftz_f16(
 }
 
 template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_f16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.noftz.f16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
+    "red.noftz.f16: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "red.noftz.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.noftz.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "red.add.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "red.min.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else
+      asm volatile(
+        "red.max.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "red.add.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "red.min.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else
+      asm volatile(
+        "red.max.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+  } else if constexpr (ValueCount == 8) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "red.add.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "red.min.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else
+      asm volatile(
+        "red.max.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.noftz.f16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
+  }
+}
+
+template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void red_noftz_f16(space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
@@ -8720,6 +13645,1334 @@ PTXGEN_DEVICE void red_noftz_f16(space_t<Space>, op_t<Op>, AddrPtr addr, const V
   } else {
     static_assert(detail::never<Host>,
       "red.global.noftz.f16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.noftz.f16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
+    "red.noftz.f16: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "red.noftz.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.noftz.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.add.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.min.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.max.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.add.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.min.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.max.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.add.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.min.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.max.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.add.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.min.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.max.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.add.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.min.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.max.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.add.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.min.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.max.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.add.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.min.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.max.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.add.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.min.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.max.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+  } else if constexpr (ValueCount == 8) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.add.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.min.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.max.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.add.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.min.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.max.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.add.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.min.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.max.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.add.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.min.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.max.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.noftz.f16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_f16(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(Space == dot_space::global, "red.global.noftz.f16 takes space_global here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.global.noftz.f16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
+    "red.global.noftz.f16: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.global.noftz.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.global.noftz.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.global.add.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.global.min.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.global.max.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.global.add.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.global.min.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.global.max.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.global.add.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.global.min.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.global.max.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.global.add.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.global.min.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.global.max.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.global.add.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.global.min.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.global.max.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.global.add.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.global.min.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.global.max.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.global.add.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.global.min.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.global.max.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.global.add.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.global.min.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.global.max.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+  } else if constexpr (ValueCount == 8) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.global.add.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.global.min.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.global.max.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.global.add.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.global.min.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.global.max.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.global.add.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.global.min.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.global.max.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.global.add.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.global.min.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.global.max.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.global.noftz.f16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.noftz.f16 takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.noftz.f16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
+    "red.noftz.f16: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "red.noftz.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.noftz.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.add.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.min.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.max.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.add.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.min.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.max.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.add.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.min.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.max.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.add.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.min.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.max.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+  } else if constexpr (ValueCount == 8) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.add.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.min.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.max.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.add.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.min.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.max.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.noftz.f16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_f16(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.global.noftz.f16 takes sem_relaxed or sem_release here");
+  static_assert(Space == dot_space::global, "red.global.noftz.f16 takes space_global here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.global.noftz.f16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
+    "red.global.noftz.f16: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.global.noftz.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.global.noftz.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.global.add.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.global.min.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.global.max.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.global.add.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.global.min.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.max.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.global.add.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.global.min.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.global.max.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.global.add.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.global.min.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.max.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+  } else if constexpr (ValueCount == 8) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.global.add.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.global.min.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.global.max.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.global.add.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.global.min.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.max.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.global.noftz.f16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_f16(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.noftz.f16 takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.noftz.f16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
+    "red.noftz.f16: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "red.noftz.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.noftz.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cta.add.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cta.min.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cta.max.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.gpu.add.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.gpu.min.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.gpu.max.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.sys.add.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.sys.min.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.sys.max.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.release.cta.add.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.release.cta.min.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.release.cta.max.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.release.gpu.add.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.release.gpu.min.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.release.gpu.max.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.release.sys.add.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.release.sys.min.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.release.sys.max.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cluster.add.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cluster.min.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cluster.max.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.release.cluster.add.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.release.cluster.min.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.cluster.max.noftz.v2.f16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cta.add.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cta.min.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cta.max.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.gpu.add.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.gpu.min.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.gpu.max.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.sys.add.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.sys.min.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.sys.max.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.release.cta.add.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.release.cta.min.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.release.cta.max.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.release.gpu.add.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.release.gpu.min.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.release.gpu.max.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.release.sys.add.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.release.sys.min.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.release.sys.max.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cluster.add.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cluster.min.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cluster.max.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.release.cluster.add.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.release.cluster.min.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.cluster.max.noftz.v4.f16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+  } else if constexpr (ValueCount == 8) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cta.add.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cta.min.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cta.max.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.gpu.add.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.gpu.min.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.gpu.max.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.sys.add.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.sys.min.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.sys.max.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.release.cta.add.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.release.cta.min.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.release.cta.max.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.release.gpu.add.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.release.gpu.min.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.release.gpu.max.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.release.sys.add.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.release.sys.min.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.release.sys.max.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cluster.add.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cluster.min.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cluster.max.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.release.cluster.add.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.release.cluster.min.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.cluster.max.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.noftz.f16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
   }
 }
 
@@ -9284,6 +15537,232 @@ PTXGEN_DEVICE void red_noftz_f16x2(space_t<Space>, op_t<Op>, AddrPtr addr, detai
   }
 }
 
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_f16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(Op == dot_op::add, "red.add.noftz.f16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "red.add.noftz.f16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.noftz.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620),
+    "red.add.noftz.f16x2 needs sm_60 or later with PTX 6.2" PTXGEN_BUILDING);
+  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+    "red.add.noftz.f16x2 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (Scope == dot_scope::cta)
+    asm volatile(
+      "red.cta.add.noftz.f16x2 [%0], %1;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+      : "memory");
+  else if constexpr (Scope == dot_scope::cluster)
+    asm volatile(
+      "red.cluster.add.noftz.f16x2 [%0], %1;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+      : "memory");
+  else if constexpr (Scope == dot_scope::gpu)
+    asm volatile(
+      "red.gpu.add.noftz.f16x2 [%0], %1;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+      : "memory");
+  else
+    asm volatile(
+      "red.sys.add.noftz.f16x2 [%0], %1;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+      : "memory");
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_f16x2(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
+    "red.add.noftz.f16x2 takes space_global, space_cluster or space_shared here");
+  static_assert(Op == dot_op::add, "red.add.noftz.f16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "red.add.noftz.f16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.noftz.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620),
+    "red.add.noftz.f16x2 needs sm_60 or later with PTX 6.2" PTXGEN_BUILDING);
+  if constexpr (Space == dot_space::global) {
+    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+      "red.add.noftz.f16x2 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "red.cta.global.add.noftz.f16x2 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "red.cluster.global.add.noftz.f16x2 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "red.gpu.global.add.noftz.f16x2 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.sys.global.add.noftz.f16x2 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+  } else if constexpr (Space == dot_space::shared) {
+    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+      "red.add.noftz.f16x2 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "red.cta.shared.add.noftz.f16x2 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "red.cluster.shared.add.noftz.f16x2 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "red.gpu.shared.add.noftz.f16x2 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.sys.shared.add.noftz.f16x2 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+  } else if constexpr (Space == dot_space::cluster) {
+    static_assert(Host || (PTXGEN_SM >= 90),
+      "red.add.noftz.f16x2 with these arguments needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "red.cta.shared::cluster.add.noftz.f16x2 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "red.cluster.shared::cluster.add.noftz.f16x2 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "red.gpu.shared::cluster.add.noftz.f16x2 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.sys.shared::cluster.add.noftz.f16x2 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.add.noftz.f16x2 has no form with these modifiers and operand types; see `ptxgen show red`");
+  }
+}
+
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.add.noftz.f16x2 takes sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "red.add.noftz.f16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "red.add.noftz.f16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.noftz.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620),
+    "red.add.noftz.f16x2 needs sm_70 or later with PTX 6.2" PTXGEN_BUILDING);
+  if constexpr (Sem == dot_sem::relaxed)
+    asm volatile(
+      "red.relaxed.add.noftz.f16x2 [%0], %1;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+      : "memory");
+  else
+    asm volatile(
+      "red.release.add.noftz.f16x2 [%0], %1;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+      : "memory");
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_f16x2(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.add.noftz.f16x2 takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
+    "red.add.noftz.f16x2 takes space_global, space_cluster or space_shared here");
+  static_assert(Op == dot_op::add, "red.add.noftz.f16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "red.add.noftz.f16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.noftz.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620),
+    "red.add.noftz.f16x2 needs sm_70 or later with PTX 6.2" PTXGEN_BUILDING);
+  static_assert(Host || !(Space == dot_space::cluster) || (PTXGEN_SM >= 90),
+    "red.add.noftz.f16x2 with space_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (Space == dot_space::global) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.global.add.noftz.f16x2 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.add.noftz.f16x2 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+  } else if constexpr (Space == dot_space::shared) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.shared.add.noftz.f16x2 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.shared.add.noftz.f16x2 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+  } else if constexpr (Space == dot_space::cluster) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.shared::cluster.add.noftz.f16x2 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.shared::cluster.add.noftz.f16x2 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.add.noftz.f16x2 has no form with these modifiers and operand types; see `ptxgen show red`");
+  }
+}
+
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
@@ -9526,6 +16005,63 @@ PTXGEN_DEVICE void red_noftz_f16x2(
 }
 
 template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_f16x2(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.noftz.f16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
+    "red.noftz.f16x2: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "red.noftz.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.noftz.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "red.add.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "red.min.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else
+      asm volatile(
+        "red.max.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "red.add.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "red.min.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else
+      asm volatile(
+        "red.max.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.noftz.f16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void red_noftz_f16x2(space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
@@ -9581,6 +16117,844 @@ PTXGEN_DEVICE void red_noftz_f16x2(space_t<Space>, op_t<Op>, AddrPtr addr, const
   } else {
     static_assert(detail::never<Host>,
       "red.global.noftz.f16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_f16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.noftz.f16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
+    "red.noftz.f16x2: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "red.noftz.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.noftz.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.add.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.min.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.max.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.add.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.min.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.max.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.add.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.min.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.max.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.add.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.min.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.max.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.add.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.min.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.max.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.add.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.min.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.max.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.add.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.min.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.max.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.add.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.min.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.max.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.noftz.f16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_f16x2(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(Space == dot_space::global, "red.global.noftz.f16x2 takes space_global here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.global.noftz.f16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
+    "red.global.noftz.f16x2: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.global.noftz.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.global.noftz.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.global.add.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.global.min.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.global.max.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.global.add.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.global.min.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.global.max.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.global.add.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.global.min.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.global.max.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.global.add.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.global.min.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.global.max.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.global.add.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.global.min.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.global.max.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.global.add.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.global.min.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.global.max.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.global.add.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.global.min.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.global.max.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.global.add.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.global.min.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.global.max.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.global.noftz.f16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.noftz.f16x2 takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.noftz.f16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
+    "red.noftz.f16x2: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "red.noftz.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.noftz.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.add.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.min.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.max.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.add.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.min.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.max.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.add.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.min.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.max.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.add.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.min.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.max.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.noftz.f16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_f16x2(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.global.noftz.f16x2 takes sem_relaxed or sem_release here");
+  static_assert(Space == dot_space::global, "red.global.noftz.f16x2 takes space_global here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.global.noftz.f16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
+    "red.global.noftz.f16x2: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.global.noftz.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.global.noftz.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.global.add.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.global.min.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.global.max.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.global.add.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.global.min.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.max.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.global.add.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.global.min.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.global.max.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.global.add.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.global.min.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.max.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.global.noftz.f16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_f16x2(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.noftz.f16x2 takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.noftz.f16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
+    "red.noftz.f16x2: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "red.noftz.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.noftz.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cta.add.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cta.min.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cta.max.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.gpu.add.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.gpu.min.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.gpu.max.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.sys.add.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.sys.min.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.sys.max.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.release.cta.add.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.release.cta.min.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.release.cta.max.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.release.gpu.add.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.release.gpu.min.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.release.gpu.max.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.release.sys.add.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.release.sys.min.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.release.sys.max.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cluster.add.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cluster.min.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cluster.max.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.release.cluster.add.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.release.cluster.min.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.cluster.max.noftz.v2.f16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cta.add.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cta.min.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cta.max.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.gpu.add.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.gpu.min.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.gpu.max.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.sys.add.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.sys.min.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.sys.max.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.release.cta.add.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.release.cta.min.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.release.cta.max.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.release.gpu.add.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.release.gpu.min.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.release.gpu.max.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.release.sys.add.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.release.sys.min.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.release.sys.max.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cluster.add.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cluster.min.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cluster.max.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.release.cluster.add.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.release.cluster.min.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.cluster.max.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.noftz.f16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
   }
 }
 
@@ -9949,6 +17323,222 @@ PTXGEN_DEVICE void red_noftz_bf16(space_t<Space>, op_t<Op>, AddrPtr addr, detail
   }
 }
 
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_bf16(scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(Op == dot_op::add, "red.add.noftz.bf16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "red.add.noftz.bf16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.noftz.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "red.add.noftz.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (Scope == dot_scope::cta)
+    asm volatile(
+      "red.cta.add.noftz.bf16 [%0], %1;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
+      : "memory");
+  else if constexpr (Scope == dot_scope::cluster)
+    asm volatile(
+      "red.cluster.add.noftz.bf16 [%0], %1;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
+      : "memory");
+  else if constexpr (Scope == dot_scope::gpu)
+    asm volatile(
+      "red.gpu.add.noftz.bf16 [%0], %1;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
+      : "memory");
+  else
+    asm volatile(
+      "red.sys.add.noftz.bf16 [%0], %1;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
+      : "memory");
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_bf16(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
+    "red.add.noftz.bf16 takes space_global, space_cluster or space_shared here");
+  static_assert(Op == dot_op::add, "red.add.noftz.bf16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "red.add.noftz.bf16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.noftz.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "red.add.noftz.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (Space == dot_space::global) {
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "red.cta.global.add.noftz.bf16 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "red.cluster.global.add.noftz.bf16 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "red.gpu.global.add.noftz.bf16 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.sys.global.add.noftz.bf16 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+  } else if constexpr (Space == dot_space::shared) {
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "red.cta.shared.add.noftz.bf16 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "red.cluster.shared.add.noftz.bf16 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "red.gpu.shared.add.noftz.bf16 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.sys.shared.add.noftz.bf16 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+  } else if constexpr (Space == dot_space::cluster) {
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "red.cta.shared::cluster.add.noftz.bf16 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "red.cluster.shared::cluster.add.noftz.bf16 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "red.gpu.shared::cluster.add.noftz.bf16 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.sys.shared::cluster.add.noftz.bf16 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.add.noftz.bf16 has no form with these modifiers and operand types; see `ptxgen show red`");
+  }
+}
+
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_bf16(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.add.noftz.bf16 takes sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "red.add.noftz.bf16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "red.add.noftz.bf16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.noftz.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "red.add.noftz.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (Sem == dot_sem::relaxed)
+    asm volatile(
+      "red.relaxed.add.noftz.bf16 [%0], %1;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
+      : "memory");
+  else
+    asm volatile(
+      "red.release.add.noftz.bf16 [%0], %1;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
+      : "memory");
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_bf16(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.add.noftz.bf16 takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
+    "red.add.noftz.bf16 takes space_global, space_cluster or space_shared here");
+  static_assert(Op == dot_op::add, "red.add.noftz.bf16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "red.add.noftz.bf16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.noftz.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "red.add.noftz.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (Space == dot_space::global) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.global.add.noftz.bf16 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.add.noftz.bf16 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+  } else if constexpr (Space == dot_space::shared) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.shared.add.noftz.bf16 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.shared.add.noftz.bf16 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+  } else if constexpr (Space == dot_space::cluster) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.shared::cluster.add.noftz.bf16 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.shared::cluster.add.noftz.bf16 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value))
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.add.noftz.bf16 has no form with these modifiers and operand types; see `ptxgen show red`");
+  }
+}
+
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
@@ -10183,6 +17773,89 @@ PTXGEN_DEVICE void red_noftz_bf16(
 }
 
 template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_bf16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.noftz.bf16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
+    "red.noftz.bf16: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "red.noftz.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.noftz.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "red.add.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "red.min.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else
+      asm volatile(
+        "red.max.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "red.add.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "red.min.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else
+      asm volatile(
+        "red.max.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+  } else if constexpr (ValueCount == 8) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "red.add.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "red.min.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else
+      asm volatile(
+        "red.max.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.noftz.bf16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
+  }
+}
+
+template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void red_noftz_bf16(space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
@@ -10264,6 +17937,1334 @@ PTXGEN_DEVICE void red_noftz_bf16(space_t<Space>, op_t<Op>, AddrPtr addr, const 
   } else {
     static_assert(detail::never<Host>,
       "red.global.noftz.bf16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_bf16(scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.noftz.bf16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
+    "red.noftz.bf16: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "red.noftz.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.noftz.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.add.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.min.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.max.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.add.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.min.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.max.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.add.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.min.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.max.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.add.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.min.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.max.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.add.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.min.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.max.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.add.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.min.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.max.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.add.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.min.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.max.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.add.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.min.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.max.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+  } else if constexpr (ValueCount == 8) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.add.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.min.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.max.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.add.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.min.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.max.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.add.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.min.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.max.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.add.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.min.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.max.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.noftz.bf16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_bf16(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(Space == dot_space::global, "red.global.noftz.bf16 takes space_global here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.global.noftz.bf16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
+    "red.global.noftz.bf16: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.global.noftz.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.global.noftz.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.global.add.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.global.min.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.global.max.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.global.add.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.global.min.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.global.max.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.global.add.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.global.min.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.global.max.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.global.add.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.global.min.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.global.max.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.global.add.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.global.min.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.global.max.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.global.add.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.global.min.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.global.max.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.global.add.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.global.min.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.global.max.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.global.add.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.global.min.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.global.max.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+  } else if constexpr (ValueCount == 8) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.global.add.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.global.min.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.global.max.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.global.add.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.global.min.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.global.max.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.global.add.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.global.min.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.global.max.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.global.add.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.global.min.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.global.max.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.global.noftz.bf16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_bf16(sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.noftz.bf16 takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.noftz.bf16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
+    "red.noftz.bf16: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "red.noftz.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.noftz.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.add.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.min.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.max.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.add.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.min.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.max.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.add.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.min.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.max.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.add.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.min.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.max.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+  } else if constexpr (ValueCount == 8) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.add.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.min.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.max.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.add.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.min.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.max.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.noftz.bf16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_bf16(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.global.noftz.bf16 takes sem_relaxed or sem_release here");
+  static_assert(Space == dot_space::global, "red.global.noftz.bf16 takes space_global here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.global.noftz.bf16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
+    "red.global.noftz.bf16: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.global.noftz.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.global.noftz.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.global.add.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.global.min.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.global.max.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.global.add.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.global.min.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.max.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.global.add.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.global.min.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.global.max.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.global.add.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.global.min.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.max.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+  } else if constexpr (ValueCount == 8) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.global.add.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.global.min.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.global.max.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.global.add.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.global.min.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.max.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.global.noftz.bf16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_bf16(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.noftz.bf16 takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.noftz.bf16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
+    "red.noftz.bf16: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "red.noftz.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.noftz.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cta.add.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cta.min.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cta.max.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.gpu.add.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.gpu.min.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.gpu.max.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.sys.add.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.sys.min.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.sys.max.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.release.cta.add.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.release.cta.min.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.release.cta.max.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.release.gpu.add.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.release.gpu.min.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.release.gpu.max.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.release.sys.add.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.release.sys.min.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.release.sys.max.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cluster.add.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cluster.min.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cluster.max.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.release.cluster.add.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.release.cluster.min.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.cluster.max.noftz.v2.bf16 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cta.add.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cta.min.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cta.max.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.gpu.add.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.gpu.min.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.gpu.max.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.sys.add.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.sys.min.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.sys.max.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.release.cta.add.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.release.cta.min.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.release.cta.max.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.release.gpu.add.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.release.gpu.min.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.release.gpu.max.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.release.sys.add.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.release.sys.min.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.release.sys.max.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cluster.add.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cluster.min.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cluster.max.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.release.cluster.add.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.release.cluster.min.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.cluster.max.noftz.v4.bf16 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
+        : "memory");
+  } else if constexpr (ValueCount == 8) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cta.add.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cta.min.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cta.max.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.gpu.add.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.gpu.min.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.gpu.max.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.sys.add.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.sys.min.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.sys.max.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.release.cta.add.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.release.cta.min.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.release.cta.max.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.release.gpu.add.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.release.gpu.min.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.release.gpu.max.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.release.sys.add.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.release.sys.min.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.release.sys.max.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cluster.add.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cluster.min.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cluster.max.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.release.cluster.add.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.release.cluster.min.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.cluster.max.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7])
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.noftz.bf16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
   }
 }
 
@@ -10826,6 +19827,222 @@ PTXGEN_DEVICE void red_noftz_bf16x2(space_t<Space>, op_t<Op>, AddrPtr addr, deta
   }
 }
 
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_bf16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(Op == dot_op::add, "red.add.noftz.bf16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "red.add.noftz.bf16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.noftz.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "red.add.noftz.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (Scope == dot_scope::cta)
+    asm volatile(
+      "red.cta.add.noftz.bf16x2 [%0], %1;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+      : "memory");
+  else if constexpr (Scope == dot_scope::cluster)
+    asm volatile(
+      "red.cluster.add.noftz.bf16x2 [%0], %1;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+      : "memory");
+  else if constexpr (Scope == dot_scope::gpu)
+    asm volatile(
+      "red.gpu.add.noftz.bf16x2 [%0], %1;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+      : "memory");
+  else
+    asm volatile(
+      "red.sys.add.noftz.bf16x2 [%0], %1;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+      : "memory");
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_bf16x2(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
+    "red.add.noftz.bf16x2 takes space_global, space_cluster or space_shared here");
+  static_assert(Op == dot_op::add, "red.add.noftz.bf16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "red.add.noftz.bf16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.noftz.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "red.add.noftz.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (Space == dot_space::global) {
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "red.cta.global.add.noftz.bf16x2 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "red.cluster.global.add.noftz.bf16x2 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "red.gpu.global.add.noftz.bf16x2 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.sys.global.add.noftz.bf16x2 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+  } else if constexpr (Space == dot_space::shared) {
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "red.cta.shared.add.noftz.bf16x2 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "red.cluster.shared.add.noftz.bf16x2 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "red.gpu.shared.add.noftz.bf16x2 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.sys.shared.add.noftz.bf16x2 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+  } else if constexpr (Space == dot_space::cluster) {
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile(
+        "red.cta.shared::cluster.add.noftz.bf16x2 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster)
+      asm volatile(
+        "red.cluster.shared::cluster.add.noftz.bf16x2 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu)
+      asm volatile(
+        "red.gpu.shared::cluster.add.noftz.bf16x2 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.sys.shared::cluster.add.noftz.bf16x2 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.add.noftz.bf16x2 has no form with these modifiers and operand types; see `ptxgen show red`");
+  }
+}
+
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_bf16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.add.noftz.bf16x2 takes sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "red.add.noftz.bf16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "red.add.noftz.bf16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.noftz.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "red.add.noftz.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (Sem == dot_sem::relaxed)
+    asm volatile(
+      "red.relaxed.add.noftz.bf16x2 [%0], %1;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+      : "memory");
+  else
+    asm volatile(
+      "red.release.add.noftz.bf16x2 [%0], %1;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+      : "memory");
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_bf16x2(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.add.noftz.bf16x2 takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
+    "red.add.noftz.bf16x2 takes space_global, space_cluster or space_shared here");
+  static_assert(Op == dot_op::add, "red.add.noftz.bf16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "red.add.noftz.bf16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.noftz.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "red.add.noftz.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (Space == dot_space::global) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.global.add.noftz.bf16x2 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.add.noftz.bf16x2 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+  } else if constexpr (Space == dot_space::shared) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.shared.add.noftz.bf16x2 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.shared.add.noftz.bf16x2 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+  } else if constexpr (Space == dot_space::cluster) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.shared::cluster.add.noftz.bf16x2 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+    else
+      asm volatile(
+        "red.release.shared::cluster.add.noftz.bf16x2 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value))
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.add.noftz.bf16x2 has no form with these modifiers and operand types; see `ptxgen show red`");
+  }
+}
+
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
@@ -11060,6 +20277,63 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
 }
 
 template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_bf16x2(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.noftz.bf16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
+    "red.noftz.bf16x2: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "red.noftz.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.noftz.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "red.add.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "red.min.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else
+      asm volatile(
+        "red.max.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "red.add.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "red.min.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else
+      asm volatile(
+        "red.max.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.noftz.bf16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void red_noftz_bf16x2(space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
@@ -11115,6 +20389,844 @@ PTXGEN_DEVICE void red_noftz_bf16x2(space_t<Space>, op_t<Op>, AddrPtr addr, cons
   } else {
     static_assert(detail::never<Host>,
       "red.global.noftz.bf16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_bf16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.noftz.bf16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
+    "red.noftz.bf16x2: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "red.noftz.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.noftz.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.add.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.min.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.max.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.add.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.min.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.max.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.add.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.min.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.max.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.add.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.min.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.max.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.add.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.min.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.max.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.add.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.min.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.max.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.add.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.min.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.max.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.add.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.min.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.max.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.noftz.bf16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_bf16x2(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(Space == dot_space::global, "red.global.noftz.bf16x2 takes space_global here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.global.noftz.bf16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
+    "red.global.noftz.bf16x2: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.global.noftz.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.global.noftz.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.global.add.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.global.min.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.global.max.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.global.add.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.global.min.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.global.max.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.global.add.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.global.min.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.global.max.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.global.add.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.global.min.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.global.max.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.global.add.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.global.min.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.global.max.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.global.add.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.global.min.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.global.max.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.global.add.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.global.min.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.global.max.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.global.add.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.global.min.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.global.max.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.global.noftz.bf16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_bf16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.noftz.bf16x2 takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.noftz.bf16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
+    "red.noftz.bf16x2: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "red.noftz.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.noftz.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.add.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.min.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.max.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.add.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.min.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.max.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.add.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.min.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.max.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.add.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.min.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.max.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.noftz.bf16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_bf16x2(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.global.noftz.bf16x2 takes sem_relaxed or sem_release here");
+  static_assert(Space == dot_space::global, "red.global.noftz.bf16x2 takes space_global here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.global.noftz.bf16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
+    "red.global.noftz.bf16x2: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.global.noftz.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.global.noftz.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.global.add.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.global.min.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.global.max.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.global.add.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.global.min.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.max.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.global.add.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.global.min.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.global.max.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.global.add.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.global.min.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.max.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.global.noftz.bf16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_bf16x2(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.noftz.bf16x2 takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.noftz.bf16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
+    "red.noftz.bf16x2: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "red.noftz.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.noftz.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cta.add.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cta.min.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cta.max.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.gpu.add.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.gpu.min.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.gpu.max.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.sys.add.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.sys.min.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.sys.max.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.release.cta.add.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.release.cta.min.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.release.cta.max.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.release.gpu.add.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.release.gpu.min.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.release.gpu.max.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.release.sys.add.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.release.sys.min.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.release.sys.max.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cluster.add.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cluster.min.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cluster.max.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.release.cluster.add.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.release.cluster.min.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.cluster.max.noftz.v2.bf16x2 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cta.add.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cta.min.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cta.max.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.gpu.add.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.gpu.min.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.gpu.max.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.sys.add.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.sys.min.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.sys.max.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.release.cta.add.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.release.cta.min.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.release.cta.max.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.release.gpu.add.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.release.gpu.min.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.release.gpu.max.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.release.sys.add.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.release.sys.min.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.release.sys.max.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cluster.add.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cluster.min.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cluster.max.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.release.cluster.add.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.release.cluster.min.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.cluster.max.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.noftz.bf16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
   }
 }
 
@@ -11469,6 +21581,128 @@ PTXGEN_DEVICE void red_noftz(space_t<Space>, op_t<Op>, AddrPtr addr, float value
   }
 }
 
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz(scope_t<Scope>, op_t<Op>, AddrPtr addr, float value) {
+  static_assert(Op == dot_op::add, "red.add.noftz.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "red.add.noftz.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>, "red.add.noftz.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "red.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  static_assert(Host,
+    "red.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
+  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
+    "red.add.noftz.f32 takes space_global, space_cluster or space_shared here");
+  static_assert(Op == dot_op::add, "red.add.noftz.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "red.add.noftz.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>, "red.add.noftz.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "red.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  if constexpr (Space == dot_space::global) {
+    static_assert(Host,
+      "red.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else if constexpr (Space == dot_space::shared) {
+    static_assert(Host,
+      "red.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else if constexpr (Space == dot_space::cluster) {
+    static_assert(Host,
+      "red.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.add.noftz.f32 has no form with these modifiers and operand types; see `ptxgen show red`");
+  }
+}
+
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz(sem_t<Sem>, op_t<Op>, AddrPtr addr, float value) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.add.noftz.f32 takes sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "red.add.noftz.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "red.add.noftz.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>, "red.add.noftz.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "red.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  if constexpr (Sem == dot_sem::relaxed)
+    asm volatile(
+      "red.relaxed.add.noftz.f32 [%0], %1;"
+      :
+      : "l"(detail::as_generic(addr)), "f"(value)
+      : "memory");
+  else
+    asm volatile(
+      "red.release.add.noftz.f32 [%0], %1;"
+      :
+      : "l"(detail::as_generic(addr)), "f"(value)
+      : "memory");
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.add.noftz.f32 takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
+    "red.add.noftz.f32 takes space_global, space_cluster or space_shared here");
+  static_assert(Op == dot_op::add, "red.add.noftz.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "red.add.noftz.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>, "red.add.noftz.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "red.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  if constexpr (Space == dot_space::global) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.global.add.noftz.f32 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "f"(value)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.add.noftz.f32 [%0], %1;"
+        :
+        : "l"(detail::as_global(addr)), "f"(value)
+        : "memory");
+  } else if constexpr (Space == dot_space::shared) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.shared.add.noftz.f32 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "f"(value)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.shared.add.noftz.f32 [%0], %1;"
+        :
+        : "r"(detail::as_shared(addr)), "f"(value)
+        : "memory");
+  } else if constexpr (Space == dot_space::cluster) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.shared::cluster.add.noftz.f32 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "f"(value)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.shared::cluster.add.noftz.f32 [%0], %1;"
+        :
+        : "r"(detail::as_cluster(addr)), "f"(value)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.add.noftz.f32 has no form with these modifiers and operand types; see `ptxgen show red`");
+  }
+}
+
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
   bool Host = PTXGEN_HOST_PASS>
@@ -11514,6 +21748,32 @@ PTXGEN_DEVICE void red_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
   }
 }
 
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+  static_assert(Op == dot_op::add, "red.add.noftz.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "red.add.noftz.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>, "red.add.noftz.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "red.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    asm volatile(
+      "red.add.noftz.v2.f32 [%0], {%1, %2};"
+      :
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
+      : "memory");
+  } else if constexpr (ValueCount == 4) {
+    asm volatile(
+      "red.add.noftz.v4.f32 [%0], {%1, %2, %3, %4};"
+      :
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.add.noftz.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, int ValueCount,
   bool Host = PTXGEN_HOST_PASS>
@@ -11545,6 +21805,167 @@ PTXGEN_DEVICE void red_noftz(space_t<Space>, op_t<Op>, AddrPtr addr, const float
 }
 
 template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz(scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+  static_assert(Op == dot_op::add, "red.add.noftz.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "red.add.noftz.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>, "red.add.noftz.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "red.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    static_assert(Host,
+      "red.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else if constexpr (ValueCount == 4) {
+    static_assert(Host,
+      "red.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.add.noftz.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+  static_assert(Space == dot_space::global, "red.global.add.noftz.f32 takes space_global here");
+  static_assert(Op == dot_op::add, "red.global.add.noftz.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "red.global.add.noftz.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.global.add.noftz.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "red.global.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    static_assert(Host,
+      "red.global.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else if constexpr (ValueCount == 4) {
+    static_assert(Host,
+      "red.global.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.global.add.noftz.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz(sem_t<Sem>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.add.noftz.f32 takes sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "red.add.noftz.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "red.add.noftz.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>, "red.add.noftz.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "red.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.add.noftz.v2.f32 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.add.noftz.v2.f32 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.add.noftz.v4.f32 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.add.noftz.v4.f32 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.add.noftz.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.global.add.noftz.f32 takes sem_relaxed or sem_release here");
+  static_assert(Space == dot_space::global, "red.global.add.noftz.f32 takes space_global here");
+  static_assert(Op == dot_op::add, "red.global.add.noftz.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "red.global.add.noftz.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.global.add.noftz.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "red.global.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.global.add.noftz.v2.f32 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.add.noftz.v2.f32 [%0], {%1, %2};"
+        :
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1])
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.global.add.noftz.v4.f32 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.add.noftz.v4.f32 [%0], {%1, %2, %3, %4};"
+        :
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.global.add.noftz.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.add.noftz.f32 takes sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "red.add.noftz.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "red.add.noftz.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>, "red.add.noftz.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "red.add.noftz.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    static_assert(Host,
+      "red.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else if constexpr (ValueCount == 4) {
+    static_assert(Host,
+      "red.add.noftz.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.add.noftz.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
   int ValueCount, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void red_noftz(
@@ -11571,6 +21992,23 @@ PTXGEN_DEVICE void red_noftz(
   }
 }
 
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
+  op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.f16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "red.add.noftz.L2::cache_hint.f16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.noftz.L2::cache_hint.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "red.add.noftz.L2::cache_hint.f16 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  asm volatile(
+    "red.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
+    :
+    : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+    : "memory");
+}
+
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
@@ -11588,6 +22026,208 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
     :
     : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
     : "memory");
+}
+
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
+  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.f16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "red.add.noftz.L2::cache_hint.f16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.noftz.L2::cache_hint.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "red.add.noftz.L2::cache_hint.f16 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+    "red.add.noftz.L2::cache_hint.f16 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (Scope == dot_scope::cta)
+    asm volatile(
+      "red.cta.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Scope == dot_scope::cluster)
+    asm volatile(
+      "red.cluster.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Scope == dot_scope::gpu)
+    asm volatile(
+      "red.gpu.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else
+    asm volatile(
+      "red.sys.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(Space == dot_space::global,
+    "red.global.add.noftz.L2::cache_hint.f16 takes space_global here");
+  static_assert(Op == dot_op::add, "red.global.add.noftz.L2::cache_hint.f16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "red.global.add.noftz.L2::cache_hint.f16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.global.add.noftz.L2::cache_hint.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "red.global.add.noftz.L2::cache_hint.f16 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+    "red.global.add.noftz.L2::cache_hint.f16 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (Scope == dot_scope::cta)
+    asm volatile(
+      "red.cta.global.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Scope == dot_scope::cluster)
+    asm volatile(
+      "red.cluster.global.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Scope == dot_scope::gpu)
+    asm volatile(
+      "red.gpu.global.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else
+    asm volatile(
+      "red.sys.global.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+}
+
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
+  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.add.noftz.L2::cache_hint.f16 takes sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.f16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "red.add.noftz.L2::cache_hint.f16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.noftz.L2::cache_hint.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "red.add.noftz.L2::cache_hint.f16 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  if constexpr (Sem == dot_sem::relaxed)
+    asm volatile(
+      "red.relaxed.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else
+    asm volatile(
+      "red.release.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.global.add.noftz.L2::cache_hint.f16 takes sem_relaxed or sem_release here");
+  static_assert(Space == dot_space::global,
+    "red.global.add.noftz.L2::cache_hint.f16 takes space_global here");
+  static_assert(Op == dot_op::add, "red.global.add.noftz.L2::cache_hint.f16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "red.global.add.noftz.L2::cache_hint.f16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.global.add.noftz.L2::cache_hint.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "red.global.add.noftz.L2::cache_hint.f16 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  if constexpr (Sem == dot_sem::relaxed)
+    asm volatile(
+      "red.relaxed.global.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else
+    asm volatile(
+      "red.release.global.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.add.noftz.L2::cache_hint.f16 takes sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.f16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "red.add.noftz.L2::cache_hint.f16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.noftz.L2::cache_hint.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "red.add.noftz.L2::cache_hint.f16 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+    "red.add.noftz.L2::cache_hint.f16 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
+    asm volatile(
+      "red.relaxed.cta.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
+    asm volatile(
+      "red.relaxed.cluster.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
+    asm volatile(
+      "red.relaxed.gpu.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
+    asm volatile(
+      "red.relaxed.sys.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
+    asm volatile(
+      "red.release.cta.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
+    asm volatile(
+      "red.release.cluster.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
+    asm volatile(
+      "red.release.gpu.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else
+    asm volatile(
+      "red.release.sys.add.noftz.L2::cache_hint.f16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
 }
 
 template <
@@ -11657,6 +22297,97 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
       :
       : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
       : "memory");
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
+  op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.noftz.L2::cache_hint.f16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
+    "red.noftz.L2::cache_hint.f16: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.noftz.L2::cache_hint.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.noftz.L2::cache_hint.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "red.add.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "red.min.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.max.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "red.add.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "red.min.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.max.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 8) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "red.add.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "red.min.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.max.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.noftz.L2::cache_hint.f16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
+  }
 }
 
 template <
@@ -11748,6 +22479,1459 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   } else {
     static_assert(detail::never<Host>,
       "red.global.noftz.L2::cache_hint.f16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
+  scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.noftz.L2::cache_hint.f16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
+    "red.noftz.L2::cache_hint.f16: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.noftz.L2::cache_hint.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.noftz.L2::cache_hint.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.add.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.min.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.max.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.add.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.min.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.max.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.add.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.min.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.max.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.add.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.min.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.max.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.add.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.min.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.max.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.add.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.min.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.max.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.add.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.min.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.max.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.add.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.min.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.max.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 8) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.add.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.min.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.max.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.add.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.min.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.max.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.add.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.min.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.max.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.add.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.min.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.max.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.noftz.L2::cache_hint.f16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  static_assert(Space == dot_space::global, "red.global.noftz.L2::cache_hint.f16 takes space_global here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.global.noftz.L2::cache_hint.f16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
+    "red.global.noftz.L2::cache_hint.f16: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.global.noftz.L2::cache_hint.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.global.noftz.L2::cache_hint.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.global.add.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.global.min.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.global.max.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.global.add.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.global.min.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.global.max.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.global.add.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.global.min.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.global.max.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.global.add.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.global.min.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.global.max.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.global.add.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.global.min.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.global.max.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.global.add.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.global.min.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.global.max.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.global.add.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.global.min.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.global.max.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.global.add.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.global.min.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.global.max.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 8) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.global.add.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.global.min.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.global.max.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.global.add.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.global.min.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.global.max.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.global.add.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.global.min.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.global.max.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.global.add.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.global.min.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.global.max.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.global.noftz.L2::cache_hint.f16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
+  sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.noftz.L2::cache_hint.f16 takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.noftz.L2::cache_hint.f16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
+    "red.noftz.L2::cache_hint.f16: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.noftz.L2::cache_hint.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.noftz.L2::cache_hint.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.add.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.min.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.max.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.add.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.min.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.max.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.add.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.min.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.max.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.add.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.min.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.max.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 8) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.add.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.min.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.max.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.add.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.min.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.max.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.noftz.L2::cache_hint.f16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.global.noftz.L2::cache_hint.f16 takes sem_relaxed or sem_release here");
+  static_assert(Space == dot_space::global, "red.global.noftz.L2::cache_hint.f16 takes space_global here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.global.noftz.L2::cache_hint.f16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
+    "red.global.noftz.L2::cache_hint.f16: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.global.noftz.L2::cache_hint.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.global.noftz.L2::cache_hint.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.global.add.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.global.min.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.global.max.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.global.add.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.global.min.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.max.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.global.add.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.global.min.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.global.max.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.global.add.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.global.min.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.max.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 8) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.global.add.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.global.min.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.global.max.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.global.add.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.global.min.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.max.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.global.noftz.L2::cache_hint.f16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.noftz.L2::cache_hint.f16 takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.noftz.L2::cache_hint.f16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
+    "red.noftz.L2::cache_hint.f16: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.noftz.L2::cache_hint.f16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.noftz.L2::cache_hint.f16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cta.add.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cta.min.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cta.max.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.gpu.add.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.gpu.min.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.gpu.max.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.sys.add.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.sys.min.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.sys.max.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.release.cta.add.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.release.cta.min.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.release.cta.max.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.release.gpu.add.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.release.gpu.min.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.release.gpu.max.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.release.sys.add.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.release.sys.min.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.release.sys.max.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cluster.add.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cluster.min.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cluster.max.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.release.cluster.add.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.release.cluster.min.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.cluster.max.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cta.add.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cta.min.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cta.max.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.gpu.add.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.gpu.min.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.gpu.max.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.sys.add.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.sys.min.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.sys.max.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.release.cta.add.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.release.cta.min.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.release.cta.max.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.release.gpu.add.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.release.gpu.min.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.release.gpu.max.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.release.sys.add.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.release.sys.min.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.release.sys.max.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cluster.add.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cluster.min.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cluster.max.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.release.cluster.add.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.release.cluster.min.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.cluster.max.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 8) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cta.add.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cta.min.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cta.max.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.gpu.add.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.gpu.min.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.gpu.max.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.sys.add.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.sys.min.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.sys.max.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.release.cta.add.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.release.cta.min.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.release.cta.max.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.release.gpu.add.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.release.gpu.min.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.release.gpu.max.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.release.sys.add.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.release.sys.min.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.release.sys.max.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cluster.add.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cluster.min.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cluster.max.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.release.cluster.add.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.release.cluster.min.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.cluster.max.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.noftz.L2::cache_hint.f16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
   }
 }
 
@@ -12308,6 +24492,23 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   }
 }
 
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
+  op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.f16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "red.add.noftz.L2::cache_hint.f16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "red.add.noftz.L2::cache_hint.f16x2 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  asm volatile(
+    "red.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
+    :
+    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+    : "memory");
+}
+
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
@@ -12325,6 +24526,208 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
     :
     : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
     : "memory");
+}
+
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
+  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.f16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "red.add.noftz.L2::cache_hint.f16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "red.add.noftz.L2::cache_hint.f16x2 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+    "red.add.noftz.L2::cache_hint.f16x2 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (Scope == dot_scope::cta)
+    asm volatile(
+      "red.cta.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Scope == dot_scope::cluster)
+    asm volatile(
+      "red.cluster.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Scope == dot_scope::gpu)
+    asm volatile(
+      "red.gpu.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else
+    asm volatile(
+      "red.sys.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(Space == dot_space::global,
+    "red.global.add.noftz.L2::cache_hint.f16x2 takes space_global here");
+  static_assert(Op == dot_op::add, "red.global.add.noftz.L2::cache_hint.f16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "red.global.add.noftz.L2::cache_hint.f16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.global.add.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "red.global.add.noftz.L2::cache_hint.f16x2 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+    "red.global.add.noftz.L2::cache_hint.f16x2 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (Scope == dot_scope::cta)
+    asm volatile(
+      "red.cta.global.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Scope == dot_scope::cluster)
+    asm volatile(
+      "red.cluster.global.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Scope == dot_scope::gpu)
+    asm volatile(
+      "red.gpu.global.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else
+    asm volatile(
+      "red.sys.global.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+}
+
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
+  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.add.noftz.L2::cache_hint.f16x2 takes sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.f16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "red.add.noftz.L2::cache_hint.f16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "red.add.noftz.L2::cache_hint.f16x2 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  if constexpr (Sem == dot_sem::relaxed)
+    asm volatile(
+      "red.relaxed.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else
+    asm volatile(
+      "red.release.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.global.add.noftz.L2::cache_hint.f16x2 takes sem_relaxed or sem_release here");
+  static_assert(Space == dot_space::global,
+    "red.global.add.noftz.L2::cache_hint.f16x2 takes space_global here");
+  static_assert(Op == dot_op::add, "red.global.add.noftz.L2::cache_hint.f16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "red.global.add.noftz.L2::cache_hint.f16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.global.add.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "red.global.add.noftz.L2::cache_hint.f16x2 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  if constexpr (Sem == dot_sem::relaxed)
+    asm volatile(
+      "red.relaxed.global.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else
+    asm volatile(
+      "red.release.global.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.add.noftz.L2::cache_hint.f16x2 takes sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.f16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "red.add.noftz.L2::cache_hint.f16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "red.add.noftz.L2::cache_hint.f16x2 needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+    "red.add.noftz.L2::cache_hint.f16x2 with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
+    asm volatile(
+      "red.relaxed.cta.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
+    asm volatile(
+      "red.relaxed.cluster.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
+    asm volatile(
+      "red.relaxed.gpu.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
+    asm volatile(
+      "red.relaxed.sys.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
+    asm volatile(
+      "red.release.cta.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
+    asm volatile(
+      "red.release.cluster.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
+    asm volatile(
+      "red.release.gpu.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else
+    asm volatile(
+      "red.release.sys.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
 }
 
 template <
@@ -12397,6 +24800,68 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 }
 
 template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
+  op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.noftz.L2::cache_hint.f16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
+    "red.noftz.L2::cache_hint.f16x2: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.noftz.L2::cache_hint.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "red.add.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "red.min.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.max.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "red.add.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "red.min.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.max.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.noftz.L2::cache_hint.f16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
@@ -12456,6 +24921,909 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   } else {
     static_assert(detail::never<Host>,
       "red.global.noftz.L2::cache_hint.f16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
+  scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.noftz.L2::cache_hint.f16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
+    "red.noftz.L2::cache_hint.f16x2: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.noftz.L2::cache_hint.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.add.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.min.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.max.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.add.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.min.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.max.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.add.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.min.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.max.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.add.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.min.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.max.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.add.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.min.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.max.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.add.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.min.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.max.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.add.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.min.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.max.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.add.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.min.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.max.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.noftz.L2::cache_hint.f16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  static_assert(Space == dot_space::global, "red.global.noftz.L2::cache_hint.f16x2 takes space_global here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.global.noftz.L2::cache_hint.f16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
+    "red.global.noftz.L2::cache_hint.f16x2: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.global.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.global.noftz.L2::cache_hint.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.global.add.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.global.min.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.global.max.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.global.add.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.global.min.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.global.max.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.global.add.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.global.min.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.global.max.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.global.add.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.global.min.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.global.max.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.global.add.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.global.min.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.global.max.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.global.add.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.global.min.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.global.max.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.global.add.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.global.min.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.global.max.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.global.add.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.global.min.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.global.max.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.global.noftz.L2::cache_hint.f16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
+  sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.noftz.L2::cache_hint.f16x2 takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.noftz.L2::cache_hint.f16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
+    "red.noftz.L2::cache_hint.f16x2: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.noftz.L2::cache_hint.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.add.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.min.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.max.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.add.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.min.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.max.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.add.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.min.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.max.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.add.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.min.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.max.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.noftz.L2::cache_hint.f16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.global.noftz.L2::cache_hint.f16x2 takes sem_relaxed or sem_release here");
+  static_assert(Space == dot_space::global, "red.global.noftz.L2::cache_hint.f16x2 takes space_global here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.global.noftz.L2::cache_hint.f16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
+    "red.global.noftz.L2::cache_hint.f16x2: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.global.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.global.noftz.L2::cache_hint.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.global.add.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.global.min.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.global.max.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.global.add.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.global.min.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.max.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.global.add.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.global.min.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.global.max.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.global.add.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.global.min.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.max.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.global.noftz.L2::cache_hint.f16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.noftz.L2::cache_hint.f16x2 takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.noftz.L2::cache_hint.f16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
+    "red.noftz.L2::cache_hint.f16x2: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.noftz.L2::cache_hint.f16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.noftz.L2::cache_hint.f16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cta.add.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cta.min.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cta.max.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.gpu.add.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.gpu.min.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.gpu.max.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.sys.add.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.sys.min.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.sys.max.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.release.cta.add.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.release.cta.min.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.release.cta.max.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.release.gpu.add.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.release.gpu.min.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.release.gpu.max.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.release.sys.add.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.release.sys.min.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.release.sys.max.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cluster.add.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cluster.min.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cluster.max.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.release.cluster.add.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.release.cluster.min.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.cluster.max.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cta.add.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cta.min.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cta.max.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.gpu.add.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.gpu.min.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.gpu.max.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.sys.add.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.sys.min.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.sys.max.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.release.cta.add.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.release.cta.min.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.release.cta.max.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.release.gpu.add.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.release.gpu.min.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.release.gpu.max.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.release.sys.add.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.release.sys.min.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.release.sys.max.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cluster.add.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cluster.min.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cluster.max.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.release.cluster.add.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.release.cluster.min.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.cluster.max.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.noftz.L2::cache_hint.f16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
   }
 }
 
@@ -12798,6 +26166,23 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   }
 }
 
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
+  op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.bf16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "red.add.noftz.L2::cache_hint.bf16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "red.add.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  asm volatile(
+    "red.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
+    :
+    : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+    : "memory");
+}
+
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
@@ -12815,6 +26200,202 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
     :
     : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
     : "memory");
+}
+
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
+  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.bf16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "red.add.noftz.L2::cache_hint.bf16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "red.add.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (Scope == dot_scope::cta)
+    asm volatile(
+      "red.cta.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Scope == dot_scope::cluster)
+    asm volatile(
+      "red.cluster.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Scope == dot_scope::gpu)
+    asm volatile(
+      "red.gpu.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else
+    asm volatile(
+      "red.sys.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(Space == dot_space::global,
+    "red.global.add.noftz.L2::cache_hint.bf16 takes space_global here");
+  static_assert(Op == dot_op::add, "red.global.add.noftz.L2::cache_hint.bf16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "red.global.add.noftz.L2::cache_hint.bf16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.global.add.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "red.global.add.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (Scope == dot_scope::cta)
+    asm volatile(
+      "red.cta.global.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Scope == dot_scope::cluster)
+    asm volatile(
+      "red.cluster.global.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Scope == dot_scope::gpu)
+    asm volatile(
+      "red.gpu.global.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else
+    asm volatile(
+      "red.sys.global.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+}
+
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
+  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.add.noftz.L2::cache_hint.bf16 takes sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.bf16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "red.add.noftz.L2::cache_hint.bf16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "red.add.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (Sem == dot_sem::relaxed)
+    asm volatile(
+      "red.relaxed.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else
+    asm volatile(
+      "red.release.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.global.add.noftz.L2::cache_hint.bf16 takes sem_relaxed or sem_release here");
+  static_assert(Space == dot_space::global,
+    "red.global.add.noftz.L2::cache_hint.bf16 takes space_global here");
+  static_assert(Op == dot_op::add, "red.global.add.noftz.L2::cache_hint.bf16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "red.global.add.noftz.L2::cache_hint.bf16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.global.add.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "red.global.add.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (Sem == dot_sem::relaxed)
+    asm volatile(
+      "red.relaxed.global.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else
+    asm volatile(
+      "red.release.global.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.add.noftz.L2::cache_hint.bf16 takes sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.bf16 takes op_add here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+    "red.add.noftz.L2::cache_hint.bf16: what addr points to must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "red.add.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
+    asm volatile(
+      "red.relaxed.cta.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
+    asm volatile(
+      "red.relaxed.cluster.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
+    asm volatile(
+      "red.relaxed.gpu.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
+    asm volatile(
+      "red.relaxed.sys.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
+    asm volatile(
+      "red.release.cta.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
+    asm volatile(
+      "red.release.cluster.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
+    asm volatile(
+      "red.release.gpu.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
+  else
+    asm volatile(
+      "red.release.sys.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+      : "memory");
 }
 
 template <
@@ -12882,6 +26463,97 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
       :
       : "l"(detail::as_global(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
       : "memory");
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
+  op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.noftz.L2::cache_hint.bf16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
+    "red.noftz.L2::cache_hint.bf16: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "red.add.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "red.min.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.max.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "red.add.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "red.min.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.max.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 8) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "red.add.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "red.min.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.max.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.noftz.L2::cache_hint.bf16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
+  }
 }
 
 template <
@@ -12973,6 +26645,1459 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   } else {
     static_assert(detail::never<Host>,
       "red.global.noftz.L2::cache_hint.bf16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
+  scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.noftz.L2::cache_hint.bf16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
+    "red.noftz.L2::cache_hint.bf16: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.add.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.min.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.max.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.add.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.min.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.max.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.add.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.min.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.max.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.add.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.min.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.max.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.add.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.min.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.max.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.add.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.min.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.max.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.add.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.min.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.max.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.add.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.min.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.max.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 8) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.add.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.min.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.max.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.add.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.min.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.max.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.add.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.min.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.max.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.add.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.min.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.max.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.noftz.L2::cache_hint.bf16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  static_assert(Space == dot_space::global, "red.global.noftz.L2::cache_hint.bf16 takes space_global here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.global.noftz.L2::cache_hint.bf16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
+    "red.global.noftz.L2::cache_hint.bf16: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.global.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.global.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.global.add.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.global.min.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.global.max.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.global.add.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.global.min.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.global.max.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.global.add.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.global.min.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.global.max.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.global.add.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.global.min.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.global.max.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.global.add.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.global.min.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.global.max.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.global.add.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.global.min.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.global.max.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.global.add.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.global.min.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.global.max.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.global.add.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.global.min.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.global.max.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 8) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.global.add.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.global.min.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.global.max.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.global.add.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.global.min.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.global.max.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.global.add.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.global.min.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.global.max.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.global.add.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.global.min.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.global.max.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.global.noftz.L2::cache_hint.bf16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
+  sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.noftz.L2::cache_hint.bf16 takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.noftz.L2::cache_hint.bf16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
+    "red.noftz.L2::cache_hint.bf16: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.add.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.min.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.max.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.add.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.min.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.max.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.add.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.min.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.max.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.add.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.min.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.max.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 8) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.add.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.min.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.max.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.add.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.min.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.max.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.noftz.L2::cache_hint.bf16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.global.noftz.L2::cache_hint.bf16 takes sem_relaxed or sem_release here");
+  static_assert(Space == dot_space::global, "red.global.noftz.L2::cache_hint.bf16 takes space_global here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.global.noftz.L2::cache_hint.bf16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
+    "red.global.noftz.L2::cache_hint.bf16: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.global.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.global.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.global.add.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.global.min.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.global.max.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.global.add.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.global.min.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.max.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.global.add.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.global.min.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.global.max.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.global.add.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.global.min.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.max.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 8) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.global.add.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.global.min.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.global.max.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.global.add.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.global.min.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.max.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_global(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.global.noftz.L2::cache_hint.bf16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.noftz.L2::cache_hint.bf16 takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.noftz.L2::cache_hint.bf16 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
+    "red.noftz.L2::cache_hint.bf16: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.noftz.L2::cache_hint.bf16 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.noftz.L2::cache_hint.bf16 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cta.add.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cta.min.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cta.max.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.gpu.add.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.gpu.min.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.gpu.max.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.sys.add.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.sys.min.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.sys.max.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.release.cta.add.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.release.cta.min.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.release.cta.max.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.release.gpu.add.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.release.gpu.min.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.release.gpu.max.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.release.sys.add.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.release.sys.min.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.release.sys.max.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cluster.add.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cluster.min.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cluster.max.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.release.cluster.add.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.release.cluster.min.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.cluster.max.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cta.add.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cta.min.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cta.max.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.gpu.add.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.gpu.min.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.gpu.max.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.sys.add.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.sys.min.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.sys.max.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.release.cta.add.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.release.cta.min.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.release.cta.max.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.release.gpu.add.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.release.gpu.min.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.release.gpu.max.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.release.sys.add.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.release.sys.min.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.release.sys.max.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cluster.add.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cluster.min.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cluster.max.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.release.cluster.add.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.release.cluster.min.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.cluster.max.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 8) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cta.add.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cta.min.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cta.max.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.gpu.add.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.gpu.min.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.gpu.max.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.sys.add.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.sys.min.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.sys.max.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.release.cta.add.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.release.cta.min.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.release.cta.max.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.release.gpu.add.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.release.gpu.min.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.release.gpu.max.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.release.sys.add.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.release.sys.min.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.release.sys.max.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cluster.add.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cluster.min.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cluster.max.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.release.cluster.add.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.release.cluster.min.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.cluster.max.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]),
+          "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+          "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.noftz.L2::cache_hint.bf16 has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
   }
 }
 
@@ -13533,6 +28658,23 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   }
 }
 
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
+  op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.bf16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "red.add.noftz.L2::cache_hint.bf16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "red.add.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  asm volatile(
+    "red.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
+    :
+    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+    : "memory");
+}
+
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
   space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
@@ -13550,6 +28692,202 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
     :
     : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
     : "memory");
+}
+
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
+  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.bf16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "red.add.noftz.L2::cache_hint.bf16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "red.add.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (Scope == dot_scope::cta)
+    asm volatile(
+      "red.cta.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Scope == dot_scope::cluster)
+    asm volatile(
+      "red.cluster.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Scope == dot_scope::gpu)
+    asm volatile(
+      "red.gpu.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else
+    asm volatile(
+      "red.sys.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(Space == dot_space::global,
+    "red.global.add.noftz.L2::cache_hint.bf16x2 takes space_global here");
+  static_assert(Op == dot_op::add, "red.global.add.noftz.L2::cache_hint.bf16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "red.global.add.noftz.L2::cache_hint.bf16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.global.add.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "red.global.add.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (Scope == dot_scope::cta)
+    asm volatile(
+      "red.cta.global.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Scope == dot_scope::cluster)
+    asm volatile(
+      "red.cluster.global.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Scope == dot_scope::gpu)
+    asm volatile(
+      "red.gpu.global.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else
+    asm volatile(
+      "red.sys.global.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+}
+
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
+  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.add.noftz.L2::cache_hint.bf16x2 takes sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.bf16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "red.add.noftz.L2::cache_hint.bf16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "red.add.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (Sem == dot_sem::relaxed)
+    asm volatile(
+      "red.relaxed.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else
+    asm volatile(
+      "red.release.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.global.add.noftz.L2::cache_hint.bf16x2 takes sem_relaxed or sem_release here");
+  static_assert(Space == dot_space::global,
+    "red.global.add.noftz.L2::cache_hint.bf16x2 takes space_global here");
+  static_assert(Op == dot_op::add, "red.global.add.noftz.L2::cache_hint.bf16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "red.global.add.noftz.L2::cache_hint.bf16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.global.add.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "red.global.add.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (Sem == dot_sem::relaxed)
+    asm volatile(
+      "red.relaxed.global.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else
+    asm volatile(
+      "red.release.global.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_global(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.add.noftz.L2::cache_hint.bf16x2 takes sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.bf16x2 takes op_add here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+    "red.add.noftz.L2::cache_hint.bf16x2: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90),
+    "red.add.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta)
+    asm volatile(
+      "red.relaxed.cta.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster)
+    asm volatile(
+      "red.relaxed.cluster.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu)
+    asm volatile(
+      "red.relaxed.gpu.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys)
+    asm volatile(
+      "red.relaxed.sys.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta)
+    asm volatile(
+      "red.release.cta.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster)
+    asm volatile(
+      "red.release.cluster.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu)
+    asm volatile(
+      "red.release.gpu.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
+  else
+    asm volatile(
+      "red.release.sys.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+      : "memory");
 }
 
 template <
@@ -13620,6 +28958,68 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 }
 
 template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
+  op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.noftz.L2::cache_hint.bf16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
+    "red.noftz.L2::cache_hint.bf16x2: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "red.add.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "red.min.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.max.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Op == dot_op::add)
+      asm volatile(
+        "red.add.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Op == dot_op::min)
+      asm volatile(
+        "red.min.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.max.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.noftz.L2::cache_hint.bf16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount,
   bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
@@ -13679,6 +29079,909 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
   } else {
     static_assert(detail::never<Host>,
       "red.global.noftz.L2::cache_hint.bf16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
+  scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.noftz.L2::cache_hint.bf16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
+    "red.noftz.L2::cache_hint.bf16x2: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.add.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.min.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.max.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.add.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.min.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.max.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.add.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.min.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.max.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.add.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.min.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.max.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.add.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.min.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.max.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.add.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.min.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.max.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.add.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.min.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.max.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.add.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.min.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.max.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.noftz.L2::cache_hint.bf16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  static_assert(Space == dot_space::global, "red.global.noftz.L2::cache_hint.bf16x2 takes space_global here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.global.noftz.L2::cache_hint.bf16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
+    "red.global.noftz.L2::cache_hint.bf16x2: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.global.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.global.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.global.add.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.global.min.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.global.max.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.global.add.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.global.min.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.global.max.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.global.add.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.global.min.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.global.max.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.global.add.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.global.min.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.global.max.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.cta.global.add.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.cta.global.min.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.cta.global.max.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.gpu.global.add.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.gpu.global.min.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.gpu.global.max.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.sys.global.add.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.sys.global.min.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.sys.global.max.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.cluster.global.add.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.cluster.global.min.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.cluster.global.max.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.global.noftz.L2::cache_hint.bf16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
+  sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.noftz.L2::cache_hint.bf16x2 takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.noftz.L2::cache_hint.bf16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
+    "red.noftz.L2::cache_hint.bf16x2: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.add.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.min.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.max.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.add.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.min.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.max.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.add.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.min.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.max.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.add.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.min.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.max.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.noftz.L2::cache_hint.bf16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.global.noftz.L2::cache_hint.bf16x2 takes sem_relaxed or sem_release here");
+  static_assert(Space == dot_space::global, "red.global.noftz.L2::cache_hint.bf16x2 takes space_global here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.global.noftz.L2::cache_hint.bf16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
+    "red.global.noftz.L2::cache_hint.bf16x2: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.global.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.global.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.global.add.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.global.min.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.global.max.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.global.add.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.global.min.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.max.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.global.add.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.global.min.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.global.max.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::add)
+      asm volatile(
+        "red.release.global.add.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Op == dot_op::min)
+      asm volatile(
+        "red.release.global.min.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.max.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.global.noftz.L2::cache_hint.bf16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
+  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.noftz.L2::cache_hint.bf16x2 takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "red.noftz.L2::cache_hint.bf16x2 takes op_add, op_max or op_min here");
+  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
+    "red.noftz.L2::cache_hint.bf16x2: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.noftz.L2::cache_hint.bf16x2 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810),
+    "red.noftz.L2::cache_hint.bf16x2 needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cta.add.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cta.min.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cta.max.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.gpu.add.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.gpu.min.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.gpu.max.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.sys.add.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.sys.min.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.sys.max.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.release.cta.add.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.release.cta.min.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.release.cta.max.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.release.gpu.add.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.release.gpu.min.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.release.gpu.max.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.release.sys.add.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.release.sys.min.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.release.sys.max.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cluster.add.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cluster.min.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cluster.max.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.release.cluster.add.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.release.cluster.min.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.cluster.max.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cta.add.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cta.min.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cta.max.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.gpu.add.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.gpu.min.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.gpu.max.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.sys.add.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.sys.min.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.sys.max.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::add)
+      asm volatile(
+        "red.release.cta.add.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::min)
+      asm volatile(
+        "red.release.cta.min.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && Op == dot_op::max)
+      asm volatile(
+        "red.release.cta.max.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::add)
+      asm volatile(
+        "red.release.gpu.add.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::min)
+      asm volatile(
+        "red.release.gpu.min.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Op == dot_op::max)
+      asm volatile(
+        "red.release.gpu.max.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::add)
+      asm volatile(
+        "red.release.sys.add.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::min)
+      asm volatile(
+        "red.release.sys.min.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Op == dot_op::max)
+      asm volatile(
+        "red.release.sys.max.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.relaxed.cluster.add.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.relaxed.cluster.min.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Op == dot_op::max)
+      asm volatile(
+        "red.relaxed.cluster.max.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::add)
+      asm volatile(
+        "red.release.cluster.add.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && Op == dot_op::min)
+      asm volatile(
+        "red.release.cluster.min.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.cluster.max.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.noftz.L2::cache_hint.bf16x2 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
   }
 }
 
@@ -14021,6 +30324,22 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
   }
 }
 
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
+  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "red.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "red.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  asm volatile(
+    "red.add.noftz.L2::cache_hint.f32 [%0], %1, %2;"
+    :
+    : "l"(detail::as_generic(addr)), "f"(value), "l"(policy)
+    : "memory");
+}
+
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint(space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
   static_assert(Space == dot_space::global,
@@ -14037,6 +30356,110 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(space_t<Space>, op_t<Op>, AddrPtr add
     :
     : "l"(detail::as_global(addr)), "f"(value), "l"(policy)
     : "memory");
+}
+
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(scope_t<Scope>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
+  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "red.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "red.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  static_assert(Host,
+    "red.add.noftz.L2::cache_hint.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
+  static_assert(Space == dot_space::global,
+    "red.global.add.noftz.L2::cache_hint.f32 takes space_global here");
+  static_assert(Op == dot_op::add, "red.global.add.noftz.L2::cache_hint.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "red.global.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.global.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "red.global.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  static_assert(Host,
+    "red.global.add.noftz.L2::cache_hint.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+}
+
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(sem_t<Sem>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.add.noftz.L2::cache_hint.f32 takes sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "red.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "red.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  if constexpr (Sem == dot_sem::relaxed)
+    asm volatile(
+      "red.relaxed.add.noftz.L2::cache_hint.f32 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "f"(value), "l"(policy)
+      : "memory");
+  else
+    asm volatile(
+      "red.release.add.noftz.L2::cache_hint.f32 [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "f"(value), "l"(policy)
+      : "memory");
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.global.add.noftz.L2::cache_hint.f32 takes sem_relaxed or sem_release here");
+  static_assert(Space == dot_space::global,
+    "red.global.add.noftz.L2::cache_hint.f32 takes space_global here");
+  static_assert(Op == dot_op::add, "red.global.add.noftz.L2::cache_hint.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "red.global.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.global.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "red.global.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  if constexpr (Sem == dot_sem::relaxed)
+    asm volatile(
+      "red.relaxed.global.add.noftz.L2::cache_hint.f32 [%0], %1, %2;"
+      :
+      : "l"(detail::as_global(addr)), "f"(value), "l"(policy)
+      : "memory");
+  else
+    asm volatile(
+      "red.release.global.add.noftz.L2::cache_hint.f32 [%0], %1, %2;"
+      :
+      : "l"(detail::as_global(addr)), "f"(value), "l"(policy)
+      : "memory");
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.add.noftz.L2::cache_hint.f32 takes sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "red.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "red.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  static_assert(Host,
+    "red.add.noftz.L2::cache_hint.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
 }
 
 template <
@@ -14057,6 +30480,34 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(
     "red.global.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
   static_assert(Host,
     "red.global.add.noftz.L2::cache_hint.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+}
+
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(
+  op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "red.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "red.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    asm volatile(
+      "red.add.noftz.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
+      :
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+      : "memory");
+  } else if constexpr (ValueCount == 4) {
+    asm volatile(
+      "red.add.noftz.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
+      :
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.add.noftz.L2::cache_hint.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
 }
 
 template <
@@ -14088,6 +30539,176 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(
   } else {
     static_assert(detail::never<Host>,
       "red.global.add.noftz.L2::cache_hint.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(
+  scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "red.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "red.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    static_assert(Host,
+      "red.add.noftz.L2::cache_hint.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else if constexpr (ValueCount == 4) {
+    static_assert(Host,
+      "red.add.noftz.L2::cache_hint.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.add.noftz.L2::cache_hint.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  static_assert(Space == dot_space::global,
+    "red.global.add.noftz.L2::cache_hint.f32 takes space_global here");
+  static_assert(Op == dot_op::add, "red.global.add.noftz.L2::cache_hint.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "red.global.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.global.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "red.global.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    static_assert(Host,
+      "red.global.add.noftz.L2::cache_hint.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else if constexpr (ValueCount == 4) {
+    static_assert(Host,
+      "red.global.add.noftz.L2::cache_hint.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.global.add.noftz.L2::cache_hint.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(
+  sem_t<Sem>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.add.noftz.L2::cache_hint.f32 takes sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "red.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "red.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.add.noftz.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.add.noftz.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.add.noftz.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.add.noftz.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.add.noftz.L2::cache_hint.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.global.add.noftz.L2::cache_hint.f32 takes sem_relaxed or sem_release here");
+  static_assert(Space == dot_space::global,
+    "red.global.add.noftz.L2::cache_hint.f32 takes space_global here");
+  static_assert(Op == dot_op::add, "red.global.add.noftz.L2::cache_hint.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "red.global.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.global.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "red.global.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.global.add.noftz.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.add.noftz.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (ValueCount == 4) {
+    if constexpr (Sem == dot_sem::relaxed)
+      asm volatile(
+        "red.relaxed.global.add.noftz.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "red.release.global.add.noftz.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_global(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy)
+        : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.global.add.noftz.L2::cache_hint.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void red_noftz_L2_cache_hint(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "red.add.noftz.L2::cache_hint.f32 takes sem_relaxed or sem_release here");
+  static_assert(Op == dot_op::add, "red.add.noftz.L2::cache_hint.f32 takes op_add here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "red.add.noftz.L2::cache_hint.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "red.add.noftz.L2::cache_hint.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940),
+    "red.add.noftz.L2::cache_hint.f32 needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)" PTXGEN_BUILDING);
+  if constexpr (ValueCount == 2) {
+    static_assert(Host,
+      "red.add.noftz.L2::cache_hint.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else if constexpr (ValueCount == 4) {
+    static_assert(Host,
+      "red.add.noftz.L2::cache_hint.f32 with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else {
+    static_assert(detail::never<Host>,
+      "red.add.noftz.L2::cache_hint.f32 has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
   }
 }
 

@@ -15,11 +15,10 @@ PTXGEN_DEVICE void st(AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
     "st takes at most one hint of each of these kinds: cop, L1 and L2");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
     "st takes cop_cg, cop_cs, cop_wb or cop_wt here");
-  static_assert(L2Hint == dot_L2::none, "st takes no L2 here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
     "st with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none)
       asm volatile(
         "{\n\t"
@@ -120,7 +119,7 @@ PTXGEN_DEVICE void st(AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
         :
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
         : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none)
       asm volatile(
         "st.b16 [%0], %1;"
@@ -181,7 +180,7 @@ PTXGEN_DEVICE void st(AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
         :
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
         : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none)
       asm volatile(
         "st.b32 [%0], %1;"
@@ -242,7 +241,7 @@ PTXGEN_DEVICE void st(AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
         :
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none)
       asm volatile(
         "st.b64 [%0], %1;"
@@ -303,7 +302,7 @@ PTXGEN_DEVICE void st(AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
         :
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
         : "memory");
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
       "st with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
@@ -407,9 +406,14 @@ PTXGEN_DEVICE void st(AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
         :
         : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
         : "memory");
+  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
+    static_assert(Host, "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
   } else {
     static_assert(detail::never<Host>,
-      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8 or 16 bytes; the tags are no cop; or cop_cg, cop_cs, cop_wb or cop_wt and no L1); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2); see `ptxgen show st`");
   }
 }
 
@@ -424,11 +428,10 @@ PTXGEN_DEVICE void st(AddrPtr addr, const ValueType (&value)[ValueCount], Hints.
     "st takes at most one hint of each of these kinds: cop, L1 and L2");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
     "st takes cop_cg, cop_cs, cop_wb or cop_wt here");
-  static_assert(L2Hint == dot_L2::none, "st takes no L2 here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
     "st with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
     if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none)
       asm volatile(
@@ -540,7 +543,7 @@ PTXGEN_DEVICE void st(AddrPtr addr, const ValueType (&value)[ValueCount], Hints.
         :
         : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
         : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
     if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none)
       asm volatile(
@@ -602,7 +605,7 @@ PTXGEN_DEVICE void st(AddrPtr addr, const ValueType (&value)[ValueCount], Hints.
         :
         : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1])
         : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     auto value_reg = detail::each_to<uint32_t>(value);
     if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none)
       asm volatile(
@@ -664,7 +667,7 @@ PTXGEN_DEVICE void st(AddrPtr addr, const ValueType (&value)[ValueCount], Hints.
         :
         : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
         : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     auto value_reg = detail::each_to<uint64_t>(value);
     if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none)
       asm volatile(
@@ -726,7 +729,7 @@ PTXGEN_DEVICE void st(AddrPtr addr, const ValueType (&value)[ValueCount], Hints.
         :
         : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
         : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
     if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none)
       asm volatile(
@@ -858,7 +861,7 @@ PTXGEN_DEVICE void st(AddrPtr addr, const ValueType (&value)[ValueCount], Hints.
         :
         : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
         : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
     if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none)
       asm volatile(
@@ -920,7 +923,7 @@ PTXGEN_DEVICE void st(AddrPtr addr, const ValueType (&value)[ValueCount], Hints.
         :
         : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3])
         : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     auto value_reg = detail::each_to<uint32_t>(value);
     if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none)
       asm volatile(
@@ -982,9 +985,19 @@ PTXGEN_DEVICE void st(AddrPtr addr, const ValueType (&value)[ValueCount], Hints.
         :
         : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
         : "memory");
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::each_to<uint64_t>(value);
+    static_assert(Host, "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::each_to<uint32_t>(value);
+    static_assert(Host, "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
   } else {
     static_assert(detail::never<Host>,
-      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements; the tags are no cop; or cop_cg, cop_cs, cop_wb or cop_wt and no L1); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements; the tags are no cop; or cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2); see `ptxgen show st`");
   }
 }
 
@@ -2571,16 +2584,6 @@ PTXGEN_DEVICE void st(space_t<Space>, AddrPtr addr, const ValueType (&value)[Val
         :
         : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
         : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::global && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint64_t>(value);
-    static_assert(Host, "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 && Space == dot_space::global && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint32_t>(value);
-    static_assert(Host, "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
   } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
     auto value_reg = detail::each_to<uint16_t>(value);
     if constexpr (CopHint == dot_cop::none)
@@ -3433,6 +3436,16 @@ PTXGEN_DEVICE void st(space_t<Space>, AddrPtr addr, const ValueType (&value)[Val
         :
         : "l"(detail::as_local(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
         : "memory");
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::global && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::each_to<uint64_t>(value);
+    static_assert(Host, "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 && Space == dot_space::global && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::each_to<uint32_t>(value);
+    static_assert(Host, "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
   } else {
     static_assert(detail::never<Host>,
       "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements; the tags are space_global and no cop; or space_global and cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2; or space_cluster, space_shared or space_local and no L1 and no L2); see `ptxgen show st`");
@@ -3494,9 +3507,18 @@ PTXGEN_DEVICE void st(sem_t<Sem>, AddrPtr addr, detail::pointee<AddrPtr> value, 
       :
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
       : "memory");
+  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
+    asm volatile(
+      "st.volatile.v4.b64 [%0], {%1, %2, %3, %4};"
+      :
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]), "l"(value_reg.r[3])
+      : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "st.volatile has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see `ptxgen show st`");
+      "st.volatile has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
   }
 }
 
@@ -3575,9 +3597,29 @@ PTXGEN_DEVICE void st(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCo
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
       : "memory");
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::each_to<uint64_t>(value);
+    asm volatile(
+      "st.volatile.v4.b64 [%0], {%1, %2, %3, %4};"
+      :
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]), "l"(value_reg.r[3])
+      : "memory");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 8) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      "st.volatile.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+      :
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(value_reg.r[4]),
+        "r"(value_reg.r[5]), "r"(value_reg.r[6]), "r"(value_reg.r[7])
+      : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "st.volatile has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show st`");
+      "st.volatile has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements); see `ptxgen show st`");
   }
 }
 
@@ -3861,26 +3903,6 @@ PTXGEN_DEVICE void st(sem_t<Sem>, space_t<Space>, AddrPtr addr, const ValueType 
       :
       : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
       : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint64_t>(value);
-    asm volatile(
-      "st.volatile.global.v4.b64 [%0], {%1, %2, %3, %4};"
-      :
-      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]), "l"(value_reg.r[3])
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 && Space == dot_space::global) {
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(
-      "st.volatile.global.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(value_reg.r[4]),
-        "r"(value_reg.r[5]), "r"(value_reg.r[6]), "r"(value_reg.r[7])
-      : "memory");
   } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared) {
     auto value_reg = detail::each_to<uint16_t>(value);
     asm volatile(
@@ -4064,6 +4086,26 @@ PTXGEN_DEVICE void st(sem_t<Sem>, space_t<Space>, AddrPtr addr, const ValueType 
       :
       : "l"(detail::as_local(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
       : "memory");
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::global) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::each_to<uint64_t>(value);
+    asm volatile(
+      "st.volatile.global.v4.b64 [%0], {%1, %2, %3, %4};"
+      :
+      : "l"(detail::as_global(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]), "l"(value_reg.r[3])
+      : "memory");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 && Space == dot_space::global) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st.volatile with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::each_to<uint32_t>(value);
+    asm volatile(
+      "st.volatile.global.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+      :
+      : "l"(detail::as_global(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(value_reg.r[4]),
+        "r"(value_reg.r[5]), "r"(value_reg.r[6]), "r"(value_reg.r[7])
+      : "memory");
   } else {
     static_assert(detail::never<Host>,
       "st.volatile has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements); see `ptxgen show st`");
@@ -4082,14 +4124,13 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
     "st takes sem_relaxed or sem_release here");
   static_assert(CopHint == dot_cop::none, "st takes no cop here");
-  static_assert(L2Hint == dot_L2::none, "st takes no L2 here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   static_assert(Host || (PTXGEN_SM >= 70), "st needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
   static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
     "st with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
   static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
     "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none)
       asm volatile(
         "{\n\t"
@@ -4172,7 +4213,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<
         : "memory");
     else
       static_assert(Host, "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none)
       asm volatile(
         "st.relaxed.cta.b16 [%0], %1;"
@@ -4223,7 +4264,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<
         : "memory");
     else
       static_assert(Host, "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none)
       asm volatile(
         "st.relaxed.cta.b32 [%0], %1;"
@@ -4274,7 +4315,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<
         : "memory");
     else
       static_assert(Host, "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none)
       asm volatile(
         "st.relaxed.cta.b64 [%0], %1;"
@@ -4325,7 +4366,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<
         : "memory");
     else
       static_assert(Host, "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     static_assert(Host || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830),
       "st with these arguments needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
     static_assert(Host || !(Scope == dot_scope::sys) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840),
@@ -4413,9 +4454,14 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<
         : "memory");
     else
       static_assert(Host, "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
+    static_assert(Host, "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
   } else {
     static_assert(detail::never<Host>,
-      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
   }
 }
 
@@ -4431,14 +4477,13 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType 
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
     "st takes sem_relaxed or sem_release here");
   static_assert(CopHint == dot_cop::none, "st takes no cop here");
-  static_assert(L2Hint == dot_L2::none, "st takes no L2 here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   static_assert(Host || (PTXGEN_SM >= 70), "st needs sm_70 or later with PTX 6.0" PTXGEN_BUILDING);
   static_assert(Host || !(detail::in<L1Hint, dot_L1::evict_normal, dot_L1::evict_unchanged, dot_L1::evict_first, dot_L1::evict_last, dot_L1::no_allocate>) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740),
     "st with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
   static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
     "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2) {
+  if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
     auto value_reg = detail::each_to<uint16_t>(value);
     if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none)
       asm volatile(
@@ -4530,7 +4575,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType 
         : "memory");
     else
       static_assert(Host, "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2) {
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
     auto value_reg = detail::each_to<uint16_t>(value);
     if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none)
       asm volatile(
@@ -4582,7 +4627,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType 
         : "memory");
     else
       static_assert(Host, "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2) {
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
     auto value_reg = detail::each_to<uint32_t>(value);
     if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none)
       asm volatile(
@@ -4634,7 +4679,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType 
         : "memory");
     else
       static_assert(Host, "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2) {
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
     auto value_reg = detail::each_to<uint64_t>(value);
     if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none)
       asm volatile(
@@ -4686,7 +4731,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType 
         : "memory");
     else
       static_assert(Host, "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) {
+  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none) {
     auto value_reg = detail::each_to<uint16_t>(value);
     if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none)
       asm volatile(
@@ -4794,7 +4839,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType 
         : "memory");
     else
       static_assert(Host, "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) {
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none) {
     auto value_reg = detail::each_to<uint16_t>(value);
     if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none)
       asm volatile(
@@ -4846,7 +4891,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType 
         : "memory");
     else
       static_assert(Host, "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) {
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none) {
     auto value_reg = detail::each_to<uint32_t>(value);
     if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none)
       asm volatile(
@@ -4898,9 +4943,19 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType 
         : "memory");
     else
       static_assert(Host, "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::each_to<uint64_t>(value);
+    static_assert(Host, "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 8) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::each_to<uint32_t>(value);
+    static_assert(Host, "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
   } else {
     static_assert(detail::never<Host>,
-      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements); see `ptxgen show st`");
   }
 }
 
@@ -6409,20 +6464,6 @@ PTXGEN_DEVICE void st(
         : "memory");
     else
       static_assert(Host, "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::global) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint64_t>(value);
-    static_assert(Host, "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 && Space == dot_space::global) {
-    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
-      "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
-    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
-      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
-    auto value_reg = detail::each_to<uint32_t>(value);
-    static_assert(Host, "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
   } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none) {
     static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
       "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
@@ -7343,9 +7384,1053 @@ PTXGEN_DEVICE void st(
         :
         : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3])
         : "memory");
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::global) {
+    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+      "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::each_to<uint64_t>(value);
+    static_assert(Host, "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 && Space == dot_space::global) {
+    static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+      "st with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::each_to<uint32_t>(value);
+    static_assert(Host, "st with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
   } else {
     static_assert(detail::never<Host>,
       "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements; the tags are space_global; or space_cluster or space_shared and no L1 and no L2); see `ptxgen show st`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void st_L2_cache_hint(AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
+  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none),
+    "st.L2::cache_hint takes at most one hint of each of these kinds: cop, L1 and L2");
+  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
+    "st.L2::cache_hint takes cop_cg, cop_cs, cop_wb or cop_wt here");
+  static_assert(detail::is_writable<AddrPtr>, "st.L2::cache_hint writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "st.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_;\n\t"
+        "cvt.u8.u16 value_, %1;\n\t"
+        "st.L2::cache_hint.b8 [%0], value_, %2;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::wb && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_;\n\t"
+        "cvt.u8.u16 value_, %1;\n\t"
+        "st.wb.L2::cache_hint.b8 [%0], value_, %2;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cg && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_;\n\t"
+        "cvt.u8.u16 value_, %1;\n\t"
+        "st.cg.L2::cache_hint.b8 [%0], value_, %2;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cs && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_;\n\t"
+        "cvt.u8.u16 value_, %1;\n\t"
+        "st.cs.L2::cache_hint.b8 [%0], value_, %2;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::wt && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_;\n\t"
+        "cvt.u8.u16 value_, %1;\n\t"
+        "st.wt.L2::cache_hint.b8 [%0], value_, %2;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_normal)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_;\n\t"
+        "cvt.u8.u16 value_, %1;\n\t"
+        "st.L1::evict_normal.L2::cache_hint.b8 [%0], value_, %2;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_unchanged)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_;\n\t"
+        "cvt.u8.u16 value_, %1;\n\t"
+        "st.L1::evict_unchanged.L2::cache_hint.b8 [%0], value_, %2;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_first)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_;\n\t"
+        "cvt.u8.u16 value_, %1;\n\t"
+        "st.L1::evict_first.L2::cache_hint.b8 [%0], value_, %2;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_last)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_;\n\t"
+        "cvt.u8.u16 value_, %1;\n\t"
+        "st.L1::evict_last.L2::cache_hint.b8 [%0], value_, %2;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_;\n\t"
+        "cvt.u8.u16 value_, %1;\n\t"
+        "st.L1::no_allocate.L2::cache_hint.b8 [%0], value_, %2;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.L2::cache_hint.b16 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::wb && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.wb.L2::cache_hint.b16 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cg && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.cg.L2::cache_hint.b16 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cs && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.cs.L2::cache_hint.b16 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::wt && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.wt.L2::cache_hint.b16 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_normal)
+      asm volatile(
+        "st.L1::evict_normal.L2::cache_hint.b16 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_unchanged)
+      asm volatile(
+        "st.L1::evict_unchanged.L2::cache_hint.b16 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_first)
+      asm volatile(
+        "st.L1::evict_first.L2::cache_hint.b16 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_last)
+      asm volatile(
+        "st.L1::evict_last.L2::cache_hint.b16 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "st.L1::no_allocate.L2::cache_hint.b16 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::wb && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.wb.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cg && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.cg.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cs && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.cs.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::wt && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.wt.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_normal)
+      asm volatile(
+        "st.L1::evict_normal.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_unchanged)
+      asm volatile(
+        "st.L1::evict_unchanged.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_first)
+      asm volatile(
+        "st.L1::evict_first.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_last)
+      asm volatile(
+        "st.L1::evict_last.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "st.L1::no_allocate.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::wb && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.wb.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cg && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.cg.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cs && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.cs.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::wt && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.wt.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_normal)
+      asm volatile(
+        "st.L1::evict_normal.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_unchanged)
+      asm volatile(
+        "st.L1::evict_unchanged.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_first)
+      asm volatile(
+        "st.L1::evict_first.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_last)
+      asm volatile(
+        "st.L1::evict_last.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "st.L1::no_allocate.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
+      "st.L2::cache_hint with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%1, %2};\n\t"
+        "st.L2::cache_hint.b128 [%0], value_, %3;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::wb && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%1, %2};\n\t"
+        "st.wb.L2::cache_hint.b128 [%0], value_, %3;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cg && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%1, %2};\n\t"
+        "st.cg.L2::cache_hint.b128 [%0], value_, %3;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cs && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%1, %2};\n\t"
+        "st.cs.L2::cache_hint.b128 [%0], value_, %3;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::wt && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%1, %2};\n\t"
+        "st.wt.L2::cache_hint.b128 [%0], value_, %3;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_normal)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%1, %2};\n\t"
+        "st.L1::evict_normal.L2::cache_hint.b128 [%0], value_, %3;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_unchanged)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%1, %2};\n\t"
+        "st.L1::evict_unchanged.L2::cache_hint.b128 [%0], value_, %3;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_first)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%1, %2};\n\t"
+        "st.L1::evict_first.L2::cache_hint.b128 [%0], value_, %3;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_last)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%1, %2};\n\t"
+        "st.L1::evict_last.L2::cache_hint.b128 [%0], value_, %3;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%1, %2};\n\t"
+        "st.L1::no_allocate.L2::cache_hint.b128 [%0], value_, %3;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
+    static_assert(Host,
+      "st.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else {
+    static_assert(detail::never<Host>,
+      "st.L2::cache_hint has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2); see `ptxgen show st`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, class... Hints,
+  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void st_L2_cache_hint(AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
+  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none),
+    "st.L2::cache_hint takes at most one hint of each of these kinds: cop, L1 and L2");
+  static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
+    "st.L2::cache_hint takes cop_cg, cop_cs, cop_wb or cop_wt here");
+  static_assert(detail::is_writable<AddrPtr>, "st.L2::cache_hint writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "st.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_<2>;\n\t"
+        "cvt.u8.u16 value_0, %1;\n\t"
+        "cvt.u8.u16 value_1, %2;\n\t"
+        "st.L2::cache_hint.v2.b8 [%0], {value_0, value_1}, %3;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::wb && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_<2>;\n\t"
+        "cvt.u8.u16 value_0, %1;\n\t"
+        "cvt.u8.u16 value_1, %2;\n\t"
+        "st.wb.L2::cache_hint.v2.b8 [%0], {value_0, value_1}, %3;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cg && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_<2>;\n\t"
+        "cvt.u8.u16 value_0, %1;\n\t"
+        "cvt.u8.u16 value_1, %2;\n\t"
+        "st.cg.L2::cache_hint.v2.b8 [%0], {value_0, value_1}, %3;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cs && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_<2>;\n\t"
+        "cvt.u8.u16 value_0, %1;\n\t"
+        "cvt.u8.u16 value_1, %2;\n\t"
+        "st.cs.L2::cache_hint.v2.b8 [%0], {value_0, value_1}, %3;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::wt && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_<2>;\n\t"
+        "cvt.u8.u16 value_0, %1;\n\t"
+        "cvt.u8.u16 value_1, %2;\n\t"
+        "st.wt.L2::cache_hint.v2.b8 [%0], {value_0, value_1}, %3;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_normal)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_<2>;\n\t"
+        "cvt.u8.u16 value_0, %1;\n\t"
+        "cvt.u8.u16 value_1, %2;\n\t"
+        "st.L1::evict_normal.L2::cache_hint.v2.b8 [%0], {value_0, value_1}, %3;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_unchanged)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_<2>;\n\t"
+        "cvt.u8.u16 value_0, %1;\n\t"
+        "cvt.u8.u16 value_1, %2;\n\t"
+        "st.L1::evict_unchanged.L2::cache_hint.v2.b8 [%0], {value_0, value_1}, %3;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_first)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_<2>;\n\t"
+        "cvt.u8.u16 value_0, %1;\n\t"
+        "cvt.u8.u16 value_1, %2;\n\t"
+        "st.L1::evict_first.L2::cache_hint.v2.b8 [%0], {value_0, value_1}, %3;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_last)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_<2>;\n\t"
+        "cvt.u8.u16 value_0, %1;\n\t"
+        "cvt.u8.u16 value_1, %2;\n\t"
+        "st.L1::evict_last.L2::cache_hint.v2.b8 [%0], {value_0, value_1}, %3;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_<2>;\n\t"
+        "cvt.u8.u16 value_0, %1;\n\t"
+        "cvt.u8.u16 value_1, %2;\n\t"
+        "st.L1::no_allocate.L2::cache_hint.v2.b8 [%0], {value_0, value_1}, %3;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.L2::cache_hint.v2.b16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::wb && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.wb.L2::cache_hint.v2.b16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cg && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.cg.L2::cache_hint.v2.b16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cs && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.cs.L2::cache_hint.v2.b16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::wt && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.wt.L2::cache_hint.v2.b16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_normal)
+      asm volatile(
+        "st.L1::evict_normal.L2::cache_hint.v2.b16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_unchanged)
+      asm volatile(
+        "st.L1::evict_unchanged.L2::cache_hint.v2.b16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_first)
+      asm volatile(
+        "st.L1::evict_first.L2::cache_hint.v2.b16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_last)
+      asm volatile(
+        "st.L1::evict_last.L2::cache_hint.v2.b16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "st.L1::no_allocate.L2::cache_hint.v2.b16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.L2::cache_hint.v2.b32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::wb && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.wb.L2::cache_hint.v2.b32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cg && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.cg.L2::cache_hint.v2.b32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cs && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.cs.L2::cache_hint.v2.b32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::wt && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.wt.L2::cache_hint.v2.b32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_normal)
+      asm volatile(
+        "st.L1::evict_normal.L2::cache_hint.v2.b32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_unchanged)
+      asm volatile(
+        "st.L1::evict_unchanged.L2::cache_hint.v2.b32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_first)
+      asm volatile(
+        "st.L1::evict_first.L2::cache_hint.v2.b32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_last)
+      asm volatile(
+        "st.L1::evict_last.L2::cache_hint.v2.b32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "st.L1::no_allocate.L2::cache_hint.v2.b32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    auto value_reg = detail::each_to<uint64_t>(value);
+    if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.L2::cache_hint.v2.b64 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::wb && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.wb.L2::cache_hint.v2.b64 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cg && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.cg.L2::cache_hint.v2.b64 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cs && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.cs.L2::cache_hint.v2.b64 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::wt && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.wt.L2::cache_hint.v2.b64 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_normal)
+      asm volatile(
+        "st.L1::evict_normal.L2::cache_hint.v2.b64 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_unchanged)
+      asm volatile(
+        "st.L1::evict_unchanged.L2::cache_hint.v2.b64 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_first)
+      asm volatile(
+        "st.L1::evict_first.L2::cache_hint.v2.b64 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_last)
+      asm volatile(
+        "st.L1::evict_last.L2::cache_hint.v2.b64 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "st.L1::no_allocate.L2::cache_hint.v2.b64 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_<4>;\n\t"
+        "cvt.u8.u16 value_0, %1;\n\t"
+        "cvt.u8.u16 value_1, %2;\n\t"
+        "cvt.u8.u16 value_2, %3;\n\t"
+        "cvt.u8.u16 value_3, %4;\n\t"
+        "st.L2::cache_hint.v4.b8 [%0], {value_0, value_1, value_2, value_3}, %5;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::wb && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_<4>;\n\t"
+        "cvt.u8.u16 value_0, %1;\n\t"
+        "cvt.u8.u16 value_1, %2;\n\t"
+        "cvt.u8.u16 value_2, %3;\n\t"
+        "cvt.u8.u16 value_3, %4;\n\t"
+        "st.wb.L2::cache_hint.v4.b8 [%0], {value_0, value_1, value_2, value_3}, %5;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cg && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_<4>;\n\t"
+        "cvt.u8.u16 value_0, %1;\n\t"
+        "cvt.u8.u16 value_1, %2;\n\t"
+        "cvt.u8.u16 value_2, %3;\n\t"
+        "cvt.u8.u16 value_3, %4;\n\t"
+        "st.cg.L2::cache_hint.v4.b8 [%0], {value_0, value_1, value_2, value_3}, %5;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cs && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_<4>;\n\t"
+        "cvt.u8.u16 value_0, %1;\n\t"
+        "cvt.u8.u16 value_1, %2;\n\t"
+        "cvt.u8.u16 value_2, %3;\n\t"
+        "cvt.u8.u16 value_3, %4;\n\t"
+        "st.cs.L2::cache_hint.v4.b8 [%0], {value_0, value_1, value_2, value_3}, %5;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::wt && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_<4>;\n\t"
+        "cvt.u8.u16 value_0, %1;\n\t"
+        "cvt.u8.u16 value_1, %2;\n\t"
+        "cvt.u8.u16 value_2, %3;\n\t"
+        "cvt.u8.u16 value_3, %4;\n\t"
+        "st.wt.L2::cache_hint.v4.b8 [%0], {value_0, value_1, value_2, value_3}, %5;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_normal)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_<4>;\n\t"
+        "cvt.u8.u16 value_0, %1;\n\t"
+        "cvt.u8.u16 value_1, %2;\n\t"
+        "cvt.u8.u16 value_2, %3;\n\t"
+        "cvt.u8.u16 value_3, %4;\n\t"
+        "st.L1::evict_normal.L2::cache_hint.v4.b8 [%0], {value_0, value_1, value_2, value_3}, %5;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_unchanged)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_<4>;\n\t"
+        "cvt.u8.u16 value_0, %1;\n\t"
+        "cvt.u8.u16 value_1, %2;\n\t"
+        "cvt.u8.u16 value_2, %3;\n\t"
+        "cvt.u8.u16 value_3, %4;\n\t"
+        "st.L1::evict_unchanged.L2::cache_hint.v4.b8 [%0], {value_0, value_1, value_2, value_3}, %5;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_first)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_<4>;\n\t"
+        "cvt.u8.u16 value_0, %1;\n\t"
+        "cvt.u8.u16 value_1, %2;\n\t"
+        "cvt.u8.u16 value_2, %3;\n\t"
+        "cvt.u8.u16 value_3, %4;\n\t"
+        "st.L1::evict_first.L2::cache_hint.v4.b8 [%0], {value_0, value_1, value_2, value_3}, %5;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_last)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_<4>;\n\t"
+        "cvt.u8.u16 value_0, %1;\n\t"
+        "cvt.u8.u16 value_1, %2;\n\t"
+        "cvt.u8.u16 value_2, %3;\n\t"
+        "cvt.u8.u16 value_3, %4;\n\t"
+        "st.L1::evict_last.L2::cache_hint.v4.b8 [%0], {value_0, value_1, value_2, value_3}, %5;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_<4>;\n\t"
+        "cvt.u8.u16 value_0, %1;\n\t"
+        "cvt.u8.u16 value_1, %2;\n\t"
+        "cvt.u8.u16 value_2, %3;\n\t"
+        "cvt.u8.u16 value_3, %4;\n\t"
+        "st.L1::no_allocate.L2::cache_hint.v4.b8 [%0], {value_0, value_1, value_2, value_3}, %5;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.L2::cache_hint.v4.b16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::wb && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.wb.L2::cache_hint.v4.b16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cg && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.cg.L2::cache_hint.v4.b16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cs && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.cs.L2::cache_hint.v4.b16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::wt && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.wt.L2::cache_hint.v4.b16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_normal)
+      asm volatile(
+        "st.L1::evict_normal.L2::cache_hint.v4.b16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_unchanged)
+      asm volatile(
+        "st.L1::evict_unchanged.L2::cache_hint.v4.b16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_first)
+      asm volatile(
+        "st.L1::evict_first.L2::cache_hint.v4.b16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_last)
+      asm volatile(
+        "st.L1::evict_last.L2::cache_hint.v4.b16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "st.L1::no_allocate.L2::cache_hint.v4.b16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.L2::cache_hint.v4.b32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::wb && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.wb.L2::cache_hint.v4.b32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cg && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.cg.L2::cache_hint.v4.b32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::cs && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.cs.L2::cache_hint.v4.b32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::wt && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.wt.L2::cache_hint.v4.b32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_normal)
+      asm volatile(
+        "st.L1::evict_normal.L2::cache_hint.v4.b32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_unchanged)
+      asm volatile(
+        "st.L1::evict_unchanged.L2::cache_hint.v4.b32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_first)
+      asm volatile(
+        "st.L1::evict_first.L2::cache_hint.v4.b32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::evict_last)
+      asm volatile(
+        "st.L1::evict_last.L2::cache_hint.v4.b32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else
+      asm volatile(
+        "st.L1::no_allocate.L2::cache_hint.v4.b32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::each_to<uint64_t>(value);
+    static_assert(Host,
+      "st.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::each_to<uint32_t>(value);
+    static_assert(Host,
+      "st.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else {
+    static_assert(detail::never<Host>,
+      "st.L2::cache_hint has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements; the tags are no cop; or cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2); see `ptxgen show st`");
   }
 }
 
@@ -8382,6 +9467,892 @@ PTXGEN_DEVICE void st_L2_cache_hint(
   } else {
     static_assert(detail::never<Host>,
       "st.global.L2::cache_hint has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements; the tags are no cop; or cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2); see `ptxgen show st`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
+  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void st_L2_cache_hint(
+  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
+  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none),
+    "st.L2::cache_hint takes at most one hint of each of these kinds: cop, L1 and L2");
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "st.L2::cache_hint takes sem_relaxed or sem_release here");
+  static_assert(CopHint == dot_cop::none, "st.L2::cache_hint takes no cop here");
+  static_assert(detail::is_writable<AddrPtr>, "st.L2::cache_hint writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "st.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+    "st.L2::cache_hint with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_;\n\t"
+        "cvt.u8.u16 value_, %1;\n\t"
+        "st.relaxed.cta.L2::cache_hint.b8 [%0], value_, %2;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_;\n\t"
+        "cvt.u8.u16 value_, %1;\n\t"
+        "st.relaxed.gpu.L2::cache_hint.b8 [%0], value_, %2;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_;\n\t"
+        "cvt.u8.u16 value_, %1;\n\t"
+        "st.relaxed.sys.L2::cache_hint.b8 [%0], value_, %2;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_;\n\t"
+        "cvt.u8.u16 value_, %1;\n\t"
+        "st.release.cta.L2::cache_hint.b8 [%0], value_, %2;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_;\n\t"
+        "cvt.u8.u16 value_, %1;\n\t"
+        "st.release.gpu.L2::cache_hint.b8 [%0], value_, %2;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_;\n\t"
+        "cvt.u8.u16 value_, %1;\n\t"
+        "st.release.sys.L2::cache_hint.b8 [%0], value_, %2;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_;\n\t"
+        "cvt.u8.u16 value_, %1;\n\t"
+        "st.relaxed.cluster.L2::cache_hint.b8 [%0], value_, %2;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_;\n\t"
+        "cvt.u8.u16 value_, %1;\n\t"
+        "st.release.cluster.L2::cache_hint.b8 [%0], value_, %2;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+        : "memory");
+    else
+      static_assert(Host,
+        "st.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.relaxed.cta.L2::cache_hint.b16 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.relaxed.gpu.L2::cache_hint.b16 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.relaxed.sys.L2::cache_hint.b16 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.release.cta.L2::cache_hint.b16 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.release.gpu.L2::cache_hint.b16 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.release.sys.L2::cache_hint.b16 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.relaxed.cluster.L2::cache_hint.b16 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.release.cluster.L2::cache_hint.b16 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
+        : "memory");
+    else
+      static_assert(Host,
+        "st.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.relaxed.cta.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.relaxed.gpu.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.relaxed.sys.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.release.cta.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.release.gpu.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.release.sys.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.relaxed.cluster.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.release.cluster.L2::cache_hint.b32 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
+        : "memory");
+    else
+      static_assert(Host,
+        "st.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.relaxed.cta.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.relaxed.gpu.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.relaxed.sys.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.release.cta.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.release.gpu.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.release.sys.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.relaxed.cluster.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.release.cluster.L2::cache_hint.b64 [%0], %1, %2;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
+        : "memory");
+    else
+      static_assert(Host,
+        "st.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
+    static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830),
+      "st.L2::cache_hint with these arguments needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)" PTXGEN_BUILDING);
+    static_assert(Host || !(Scope == dot_scope::sys) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 840),
+      "st.L2::cache_hint with scope_sys needs sm_80 or later with PTX 8.4 (CUDA 12.4 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%1, %2};\n\t"
+        "st.relaxed.cta.L2::cache_hint.b128 [%0], value_, %3;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%1, %2};\n\t"
+        "st.relaxed.gpu.L2::cache_hint.b128 [%0], value_, %3;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%1, %2};\n\t"
+        "st.release.cta.L2::cache_hint.b128 [%0], value_, %3;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%1, %2};\n\t"
+        "st.release.gpu.L2::cache_hint.b128 [%0], value_, %3;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%1, %2};\n\t"
+        "st.relaxed.cluster.L2::cache_hint.b128 [%0], value_, %3;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%1, %2};\n\t"
+        "st.release.cluster.L2::cache_hint.b128 [%0], value_, %3;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%1, %2};\n\t"
+        "st.relaxed.sys.L2::cache_hint.b128 [%0], value_, %3;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b128 value_;\n\t"
+        "mov.b128 value_, {%1, %2};\n\t"
+        "st.release.sys.L2::cache_hint.b128 [%0], value_, %3;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      static_assert(Host,
+        "st.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
+    static_assert(Host,
+      "st.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else {
+    static_assert(detail::never<Host>,
+      "st.L2::cache_hint has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
+  }
+}
+
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
+  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void st_L2_cache_hint(
+  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
+  constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
+  constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
+  static_assert(sizeof...(Hints) == (CopHint != dot_cop::none) + (L1Hint != dot_L1::none) + (L2Hint != dot_L2::none),
+    "st.L2::cache_hint takes at most one hint of each of these kinds: cop, L1 and L2");
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "st.L2::cache_hint takes sem_relaxed or sem_release here");
+  static_assert(CopHint == dot_cop::none, "st.L2::cache_hint takes no cop here");
+  static_assert(detail::is_writable<AddrPtr>, "st.L2::cache_hint writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740),
+    "st.L2::cache_hint needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)" PTXGEN_BUILDING);
+  static_assert(Host || !(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90),
+    "st.L2::cache_hint with scope_cluster needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)" PTXGEN_BUILDING);
+  if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_<2>;\n\t"
+        "cvt.u8.u16 value_0, %1;\n\t"
+        "cvt.u8.u16 value_1, %2;\n\t"
+        "st.relaxed.cta.L2::cache_hint.v2.b8 [%0], {value_0, value_1}, %3;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_<2>;\n\t"
+        "cvt.u8.u16 value_0, %1;\n\t"
+        "cvt.u8.u16 value_1, %2;\n\t"
+        "st.relaxed.gpu.L2::cache_hint.v2.b8 [%0], {value_0, value_1}, %3;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_<2>;\n\t"
+        "cvt.u8.u16 value_0, %1;\n\t"
+        "cvt.u8.u16 value_1, %2;\n\t"
+        "st.relaxed.sys.L2::cache_hint.v2.b8 [%0], {value_0, value_1}, %3;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_<2>;\n\t"
+        "cvt.u8.u16 value_0, %1;\n\t"
+        "cvt.u8.u16 value_1, %2;\n\t"
+        "st.release.cta.L2::cache_hint.v2.b8 [%0], {value_0, value_1}, %3;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_<2>;\n\t"
+        "cvt.u8.u16 value_0, %1;\n\t"
+        "cvt.u8.u16 value_1, %2;\n\t"
+        "st.release.gpu.L2::cache_hint.v2.b8 [%0], {value_0, value_1}, %3;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_<2>;\n\t"
+        "cvt.u8.u16 value_0, %1;\n\t"
+        "cvt.u8.u16 value_1, %2;\n\t"
+        "st.release.sys.L2::cache_hint.v2.b8 [%0], {value_0, value_1}, %3;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_<2>;\n\t"
+        "cvt.u8.u16 value_0, %1;\n\t"
+        "cvt.u8.u16 value_1, %2;\n\t"
+        "st.relaxed.cluster.L2::cache_hint.v2.b8 [%0], {value_0, value_1}, %3;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_<2>;\n\t"
+        "cvt.u8.u16 value_0, %1;\n\t"
+        "cvt.u8.u16 value_1, %2;\n\t"
+        "st.release.cluster.L2::cache_hint.v2.b8 [%0], {value_0, value_1}, %3;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      static_assert(Host,
+        "st.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.relaxed.cta.L2::cache_hint.v2.b16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.relaxed.gpu.L2::cache_hint.v2.b16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.relaxed.sys.L2::cache_hint.v2.b16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.release.cta.L2::cache_hint.v2.b16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.release.gpu.L2::cache_hint.v2.b16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.release.sys.L2::cache_hint.v2.b16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.relaxed.cluster.L2::cache_hint.v2.b16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.release.cluster.L2::cache_hint.v2.b16 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      static_assert(Host,
+        "st.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.relaxed.cta.L2::cache_hint.v2.b32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.relaxed.gpu.L2::cache_hint.v2.b32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.relaxed.sys.L2::cache_hint.v2.b32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.release.cta.L2::cache_hint.v2.b32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.release.gpu.L2::cache_hint.v2.b32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.release.sys.L2::cache_hint.v2.b32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.relaxed.cluster.L2::cache_hint.v2.b32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.release.cluster.L2::cache_hint.v2.b32 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      static_assert(Host,
+        "st.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
+    auto value_reg = detail::each_to<uint64_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.relaxed.cta.L2::cache_hint.v2.b64 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.relaxed.gpu.L2::cache_hint.v2.b64 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.relaxed.sys.L2::cache_hint.v2.b64 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.release.cta.L2::cache_hint.v2.b64 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.release.gpu.L2::cache_hint.v2.b64 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.release.sys.L2::cache_hint.v2.b64 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.relaxed.cluster.L2::cache_hint.v2.b64 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.release.cluster.L2::cache_hint.v2.b64 [%0], {%1, %2}, %3;"
+        :
+        : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
+        : "memory");
+    else
+      static_assert(Host,
+        "st.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_<4>;\n\t"
+        "cvt.u8.u16 value_0, %1;\n\t"
+        "cvt.u8.u16 value_1, %2;\n\t"
+        "cvt.u8.u16 value_2, %3;\n\t"
+        "cvt.u8.u16 value_3, %4;\n\t"
+        "st.relaxed.cta.L2::cache_hint.v4.b8 [%0], {value_0, value_1, value_2, value_3}, %5;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_<4>;\n\t"
+        "cvt.u8.u16 value_0, %1;\n\t"
+        "cvt.u8.u16 value_1, %2;\n\t"
+        "cvt.u8.u16 value_2, %3;\n\t"
+        "cvt.u8.u16 value_3, %4;\n\t"
+        "st.relaxed.gpu.L2::cache_hint.v4.b8 [%0], {value_0, value_1, value_2, value_3}, %5;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_<4>;\n\t"
+        "cvt.u8.u16 value_0, %1;\n\t"
+        "cvt.u8.u16 value_1, %2;\n\t"
+        "cvt.u8.u16 value_2, %3;\n\t"
+        "cvt.u8.u16 value_3, %4;\n\t"
+        "st.relaxed.sys.L2::cache_hint.v4.b8 [%0], {value_0, value_1, value_2, value_3}, %5;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_<4>;\n\t"
+        "cvt.u8.u16 value_0, %1;\n\t"
+        "cvt.u8.u16 value_1, %2;\n\t"
+        "cvt.u8.u16 value_2, %3;\n\t"
+        "cvt.u8.u16 value_3, %4;\n\t"
+        "st.release.cta.L2::cache_hint.v4.b8 [%0], {value_0, value_1, value_2, value_3}, %5;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_<4>;\n\t"
+        "cvt.u8.u16 value_0, %1;\n\t"
+        "cvt.u8.u16 value_1, %2;\n\t"
+        "cvt.u8.u16 value_2, %3;\n\t"
+        "cvt.u8.u16 value_3, %4;\n\t"
+        "st.release.gpu.L2::cache_hint.v4.b8 [%0], {value_0, value_1, value_2, value_3}, %5;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_<4>;\n\t"
+        "cvt.u8.u16 value_0, %1;\n\t"
+        "cvt.u8.u16 value_1, %2;\n\t"
+        "cvt.u8.u16 value_2, %3;\n\t"
+        "cvt.u8.u16 value_3, %4;\n\t"
+        "st.release.sys.L2::cache_hint.v4.b8 [%0], {value_0, value_1, value_2, value_3}, %5;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_<4>;\n\t"
+        "cvt.u8.u16 value_0, %1;\n\t"
+        "cvt.u8.u16 value_1, %2;\n\t"
+        "cvt.u8.u16 value_2, %3;\n\t"
+        "cvt.u8.u16 value_3, %4;\n\t"
+        "st.relaxed.cluster.L2::cache_hint.v4.b8 [%0], {value_0, value_1, value_2, value_3}, %5;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && L1Hint == dot_L1::none)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_<4>;\n\t"
+        "cvt.u8.u16 value_0, %1;\n\t"
+        "cvt.u8.u16 value_1, %2;\n\t"
+        "cvt.u8.u16 value_2, %3;\n\t"
+        "cvt.u8.u16 value_3, %4;\n\t"
+        "st.release.cluster.L2::cache_hint.v4.b8 [%0], {value_0, value_1, value_2, value_3}, %5;\n\t"
+        "}"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else
+      static_assert(Host,
+        "st.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none) {
+    auto value_reg = detail::each_to<uint16_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.relaxed.cta.L2::cache_hint.v4.b16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.relaxed.gpu.L2::cache_hint.v4.b16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.relaxed.sys.L2::cache_hint.v4.b16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.release.cta.L2::cache_hint.v4.b16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.release.gpu.L2::cache_hint.v4.b16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.release.sys.L2::cache_hint.v4.b16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.relaxed.cluster.L2::cache_hint.v4.b16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.release.cluster.L2::cache_hint.v4.b16 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]),
+          "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else
+      static_assert(Host,
+        "st.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cta && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.relaxed.cta.L2::cache_hint.v4.b32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.relaxed.gpu.L2::cache_hint.v4.b32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.relaxed.sys.L2::cache_hint.v4.b32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.release.cta.L2::cache_hint.v4.b32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.release.gpu.L2::cache_hint.v4.b32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.release.sys.L2::cache_hint.v4.b32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.relaxed.cluster.L2::cache_hint.v4.b32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster && L1Hint == dot_L1::none)
+      asm volatile(
+        "st.release.cluster.L2::cache_hint.v4.b32 [%0], {%1, %2, %3, %4}, %5;"
+        :
+        : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+          "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy)
+        : "memory");
+    else
+      static_assert(Host,
+        "st.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::each_to<uint64_t>(value);
+    static_assert(Host,
+      "st.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 8) {
+    static_assert(Host || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880),
+      "st.L2::cache_hint with these arguments needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)" PTXGEN_BUILDING);
+    auto value_reg = detail::each_to<uint32_t>(value);
+    static_assert(Host,
+      "st.L2::cache_hint with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later");
+  } else {
+    static_assert(detail::never<Host>,
+      "st.L2::cache_hint has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements); see `ptxgen show st`");
   }
 }
 

@@ -1,0 +1,17 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: applypriority
+summary: Gives a line in L2 the normal eviction priority again.
+manual: data-movement-and-conversion-instructions-applypriority
+description: Use it when data that was kept with `evict_last` is no longer needed.
+effect: memory
+requires: sm_80 ptx 7.4
+modifiers:
+  space: global
+operands:
+  addr: <space> const void* -- The line, in global memory and aligned to 128 bytes.
+  size: imm 128 = 128 -- Its size in bytes.
+variants:
+  - syntax: applypriority{.<space>}.L2::evict_normal [addr], size
+example: |
+  __device__ void let_go(const void* line) { ptxgen::applypriority_L2_evict_normal(ptxgen::space_global, line); }

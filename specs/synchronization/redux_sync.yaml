@@ -1,0 +1,24 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: redux.sync
+summary: Combines a 4-byte value across lanes of the warp.
+manual: parallel-synchronization-and-communication-instructions-redux-sync
+effect: collective
+requires: sm_80 ptx 7.0
+operands:
+  d: out <type> -- The result, the same in every member.
+  value: <type> -- What this lane offers.
+  members: u32 -- The lanes that take part, the caller among them.
+variants:
+  - syntax: redux.sync.<op>.<type> d, value, members
+    modifiers: {op: add min max, type: u32 s32}
+  - syntax: redux.sync.<op>.<type> d, value, members
+    modifiers: {op: and or xor, type: b32}
+  - syntax: redux.sync.<op>{.abs}{.NaN}.<type> d, value, members
+    summary: Finds the least or the greatest `float` in lanes of the warp. It skips NaNs, unless `.NaN` lets one win.
+    modifiers: {op: min max, type: f32}
+    requires: sm_100f ptx 8.6
+pitfalls:
+  - No form adds floats, and only the sm_100 family compares them. Elsewhere, use shuffles.
+example: |
+  __device__ int warp_sum(int x) { return ptxgen::redux_sync(ptxgen::op_add, x, 0xffffffff); }
