@@ -21,11 +21,11 @@ HEADERS = {
     "portable": "",
     "portable/vendor": "",
     "portable/scope": "",
-    "portable/atomic": "atom fence ld red st",
+    "portable/atomic": "atom fence ld st",
     "portable/thread": "exit get_sreg trap",
     "portable/warp": "bar bar_warp_sync match_sync shfl_sync vote_sync",
     "portable/bits": "bfe bfi fma mul prmt shl shr",
-    "portable/grid_barrier": "",
+    "portable/grid_barrier": "red",
     "portable/grid_barrier_owner": "",
     "compat/cub": "",
 }
@@ -52,6 +52,7 @@ class OrderSpec(Closed):
         description="The semantics of each kind of access. One that is left out is a compile error on both vendors."
     )
     leading_fence: Semantics | None = Field(None, description="A PTX fence before each load, store and update.")
+    amd: Literal["monotonic", "acquire", "release", "acq_rel", "seq_cst"] = Field(description="LLVM's ordering.")
 
 
 class OperationSpec(Closed):

@@ -1,0 +1,197 @@
+"""The portable layer on an NVIDIA GPU."""
+
+import functools
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from tests.gpu import device
+from tests.portable import builds, checks
+
+_compiled = {}
+
+
+@pytest.fixture
+def module(gpu):
+    if "ptx" not in _compiled:
+        _compiled["ptx"] = gpu.compile(checks.SOURCE).ptx
+    return device.Module(gpu, _compiled["ptx"])
+
+
+@pytest.mark.parametrize("name", checks.INTEGERS)
+def test_bit_fields(module, name):
+    checks.fields(module, name)
+
+
+@pytest.mark.parametrize("check", [checks.words, checks.toward_zero])
+def test_arithmetic(module, check):
+    check(module)
+
+
+@pytest.mark.parametrize("check", [checks.places, checks.votes, checks.cub_shuffles])
+def test_warp(module, check):
+    check(module, 32)
+
+
+@pytest.mark.executes("shfl.sync")
+@pytest.mark.parametrize("size", checks.SIZES)
+def test_shuffles(module, size):
+    checks.shuffles(module, 32, size)
+
+
+@pytest.mark.parametrize(("grid", "block"), [(114, 256), ((4, 19, 6), (8, 4, 4))])
+def test_100000_barriers(module, grid, block):
+    checks.rounds(module, checks.barrier_storage(), 100_000, grid, block)
+
+
+def test_barrier_across_launches_of_other_shapes(module):
+    storage = checks.barrier_storage()
+    for n, blocks in enumerate([1, 2, 3, 5, 7, 9, 17, 33, 131, 200, 257, 300, 1, 513, 900, 1500, 2]):
+        checks.rounds(module, storage, 501 + n, blocks, [1, 3, 32, 50][n % 4])
+
+
+def test_host_owners(gpu, tmp_path):
+    assert gpu.run_program(Path(checks.__file__).with_name("barrier_program.cu"), tmp_path) == "passed\n"
+
+
+CONTENTION = """
+template <class S> DEVICE void contend(T* cell, const T* values, T* olds, S s) {
+  const u32 n = row_major_block_id() * block_shape().x + row_major_thread_id();
+  const T value = values[n];
+  olds[2 * n] = atomic_fetch_add(cell, 1, order::relaxed, s);
+  atomic_fetch_sub(cell + 1, value, order::release, s);
+  atomic_fetch_min(cell + 2, value, order::acquire, s);
+  atomic_fetch_max(cell + 3, value, order::acq_rel, s);
+  olds[2 * n + 1] = atomic_exchange(cell + 4, value, order::seq_cst, s);
+  T seen = atomic_load(cell + 5, order::relaxed, s);
+  while (!atomic_compare_exchange_weak(cell + 5, seen, seen + value, order::acq_rel, order::acquire, s)) {}
+  T zero = 0; // one thread wins, and every other learns its number
+  const bool won = atomic_compare_exchange_strong(cell + 6, zero, T(n + 1), order::seq_cst, s);
+  if (won || zero != atomic_load(cell + 6, order::seq_cst, s)) atomic_fetch_add(cell + 7, 1, order::seq_cst, s);
+#if INTEGER
+  atomic_fetch_and(cell + 8, ~(T(1) << n % 23), order::relaxed, s);
+  atomic_fetch_or(cell + 9, value & 0x55555, order::relaxed, s);
+  atomic_fetch_xor(cell + 10, value, order::relaxed, s);
+#endif
+}
+KERNEL on_device(T* cell, const T* values, T* olds) { contend(cell, values, olds, scope::device); }
+KERNEL on_system(T* cell, const T* values, T* olds) { contend(cell, values, olds, scope::system); }
+KERNEL __cluster_dims__(4) on_cluster(T* cell, const T* values, T* olds) { contend(cell, values, olds, scope::cluster); }
+KERNEL on_block(T* cell, const T* values, T* olds) {
+  SHARED T copy[11];
+  const u32 n = row_major_thread_id();
+  if (n < 11) atomic_store(copy + n, cell[n], order::relaxed, scope::block);
+  block_sync();
+  contend(copy, values, olds, scope::block);
+  block_sync();
+  if (n < 11) cell[n] = copy[n];
+}
+"""
+TYPES = {"int32": "int", "uint32": "u32", "int64": "long", "uint64": "u64", "float32": "float", "float64": "double"}
+
+
+@pytest.mark.executes("atom")
+@pytest.mark.parametrize("name", TYPES)
+def test_atomics_under_contention(gpu, name):
+    integer, rng = "int" in name, np.random.default_rng(5)
+    module = gpu.compile(builds.source(f"using T = {TYPES[name]};\n#define INTEGER {int(integer)}\n{CONTENTION}"))
+    for scope, blocks in [("device", 64), ("system", 16), ("cluster", 4), ("block", 1)]:
+        count = 128 * blocks
+        if integer:
+            values = rng.integers(np.iinfo(name).min, np.iinfo(name).max, count, name)
+        else:  # sums of these are exact in any order
+            values = (rng.integers(-500, 500, count) / 2).astype(name)
+        cell, olds = np.array([0, 0, 9, 9, 9, 0, 0, 0, 0x7FFFFFFF, 2, 0], name), np.zeros((count, 2), name)
+        module.launch(f"on_{scope}", cell, values, olds, grid=blocks, block=128)
+        assert_array_equal(np.sort(olds[:, 0]), np.arange(count))
+        assert_array_equal(np.sort(np.append(olds[:, 1], cell[4])), np.sort(np.append(values, np.array([9], name))))
+        sums = [(-values).sum(dtype=name), values.sum(dtype=name)]
+        assert [*cell[[0, 1, 5, 2, 3, 7]]] == [count, *sums, values.min(), values.max(), 1], scope
+        assert 1 <= cell[6] <= count
+        if integer:
+            combined = np.bitwise_or.reduce(values & 0x55555) | 2, np.bitwise_xor.reduce(values)
+            assert [*cell[8:]] == [0x7F800000, *combined]
+
+
+def test_float_atomics_with_nan_and_signed_zero(gpu):
+    body = """KERNEL k(float* cell, const float* value, int* swapped) {
+      const u32 n = row_major_thread_id();
+      atomic_fetch_min(cell + 3 * n, value[n]);
+      atomic_fetch_max(cell + 3 * n + 1, value[n]);
+      float expected = value[n];
+      swapped[n] = atomic_compare_exchange_strong(cell + 3 * n + 2, expected, 7.0f);
+    }"""
+    old, value = np.array([[np.nan, 1, np.nan, 0.0, -np.inf], [2, np.nan, np.nan, -0.0, -1]], np.float32)
+    cell, swapped = np.repeat(old[:, None], 3, 1), np.zeros(5, np.int32)
+    gpu.compile(builds.source(body)).launch("k", cell, value, swapped, block=5)
+    assert_array_equal(cell[:, :2].T, [np.fmin(old, value), np.fmax(old, value)])
+    assert swapped.tolist() == [0, 0, 1, 0, 0]
+
+
+# Pairs of blocks take turns. Each reads the other's plain stores, from a line that it has cached, and answers.
+MESSAGES = """
+KERNEL k(u32* flags, u32* data, u32* wrong) {
+  const u32 block = row_major_block_id(), pair = block %% 48;
+  u32 *flag = flags + 32 * pair, *message = data + 1024 * pair, mistakes = 0;
+  for (u32 turn = block / 48; turn < 4000; turn += 2) {
+    for (u32 patience = 0; (%s) != turn; ++patience) if (patience > 1u << 22) trap();
+    %s;
+    for (u32 i = 0; i < 1024; i += 67) mistakes += message[i] != turn;
+    for (u32 i = 0; i < 1024; i += 67) message[i] = turn + 1;
+    %s;
+  }
+  wrong[block] = mistakes;
+}
+"""
+
+
+def _on_flag(operation, order, *operands):
+    return f"atomic_{operation}({', '.join(['flag', *operands])}, order::{order}, scope::device)"
+
+
+_load, _store = functools.partial(_on_flag, "load"), lambda order: _on_flag("store", order, "turn + 1")
+PROTOCOLS = {
+    "release-acquire": (_load("acquire"), "", _store("release")),
+    "seq_cst": (_load("seq_cst"), "", _store("seq_cst")),
+    "updates": (_on_flag("fetch_or", "acquire", "0"), "", _on_flag("fetch_add", "release", "1")),
+    "fences": (
+        _load("relaxed"),
+        "fence(order::acquire, scope::device)",
+        f"fence(order::release, scope::device); {_store('relaxed')}",
+    ),
+    "unordered": (_load("relaxed"), "", _store("relaxed")),
+}
+
+
+@pytest.mark.executes("ld", "st", "fence")
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_message_passing_between_blocks(gpu, protocol):
+    flags, data, wrong = np.zeros((48, 32), np.uint32), np.zeros((48, 1024), np.uint32), np.ones(96, np.uint32)
+    gpu.compile(builds.source(MESSAGES % PROTOCOLS[protocol])).launch("k", flags, data, wrong, grid=96, block=1)
+    assert (flags[:, 0] == 4000).all()
+    # Without ordering the reader gets stale lines from its L1 cache, which shows that this test can fail.
+    assert wrong.any() == (protocol == "unordered")
+
+
+def test_named_barriers_exit_and_double_rounding(gpu):
+    body = """KERNEL k(u32* out, double* real) {
+      SHARED u32 board[64];
+      const u32 n = row_major_thread_id();
+      if (n >= 96) ptxgen::cub::ThreadExit();
+      if (n < 64) { board[n] = n * n; ptxgen::cub::BAR(64); out[n] = board[63 - n]; }
+      if (n < 32) named_barrier_arrive(2, 64);
+      if (n >= 64) { named_barrier_sync(2, 64); out[n] = board[n % 64]; }
+      if (n == 0) { real[2] = mul_toward_zero(real[0], real[1]); real[3] = fma_toward_zero(1.0, 1.0, -1e-300); }
+    }"""
+    out, real = np.full(128, 7, np.uint32), np.array([1 / 3, 3, 0, 0])
+    gpu.compile(builds.source(body, "compat/cub.cuh")).launch("k", out, real, block=128)
+    assert out.tolist() == [n * n for n in [*range(63, -1, -1), *range(32)]] + [7] * 32
+    assert real[2:].tolist() == [1 - 2**-53] * 2
+
+
+def test_trap(gpu):
+    module = gpu.compile(builds.source("KERNEL k() { ptxgen::cub::ThreadTrap(); }", "compat/cub.cuh"))
+    with pytest.raises(RuntimeError, match=r"LAUNCH_FAILED|ILLEGAL_INSTRUCTION"):
+        module.launch("k")
