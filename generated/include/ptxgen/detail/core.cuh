@@ -251,6 +251,8 @@ PTXGEN_DEVICE void assign(Type (&values)[Count], const registers<Register, Count
   for (int i = 0; i < Count; ++i) values[i] = to<Type>(from.r[i]);
 }
 
+#ifndef __HIP__ // the portable layer uses the rest of this header on AMD
+
 /// Keeps the compiler from moving a use of the register across the volatile asm beside this call.
 template <class Type>
 PTXGEN_DEVICE void tie(Type& value) {
@@ -324,6 +326,7 @@ PTXGEN_DEVICE uint64_t as_param(Address pointer) {
 
 #undef PTXGEN_CVTA
 #endif
+#endif
 
 } // namespace detail
 
@@ -336,11 +339,13 @@ PTXGEN_DEVICE To bit_cast(const From& from) {
   return detail::to<To>(from);
 }
 
+#ifndef __HIP__
 /// The 32-bit address of something in shared memory. Convert once, outside a loop.
 template <class Type>
 PTXGEN_DEVICE shared_address<Type> to_shared(Type* pointer) {
   return {detail::as_shared(pointer)};
 }
+#endif
 
 #endif
 
