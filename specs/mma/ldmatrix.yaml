@@ -7,7 +7,6 @@ description: |
   Each lane names one row of 16 bytes. With 8 rows to a matrix, lanes 0 to 7 name the rows of the first, lanes 8 to 15
   those of the second, and so on. Lane `l` receives bytes `l % 4 * 4` onwards of row `l / 4` of each matrix, or of its
   transpose with `.trans`. The length of `d` gives the number of matrices; one of 16 by 16 takes two registers.
-
 effect: memory
 modifiers:
   num: x1 x2 x4
@@ -24,8 +23,6 @@ rules:
   m16n16: num=x1|x2
 variants:
   - syntax: ldmatrix.sync.aligned.m8n8.<num>{.trans}.<space>.b16 d, [row]
-    call:
-      - ldmatrix_m8n8_<trans>(space, d, row)
   - syntax: ldmatrix.sync.aligned.m16n16.<num>.trans.<space>.<format> d, [row]
     summary: Loads and transposes 16 by 16 matrices of bytes, or of 6-bit or 4-bit values that it pads to bytes.
     modifiers: {format: b8 b8x16.b6x16_p32 b8x16.b4x16_p64}

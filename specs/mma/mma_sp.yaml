@@ -52,8 +52,9 @@ variants:
     modifiers: {shape: m16n8k8 m16n8k16, dtype: f32, atype: tf32}
   - syntax: mma.<sp>.sync.aligned.<shape>.row.col.<dtype>.<atype>.<btype>.<dtype> d, a, b, c, metadata, selector
     group: fp8
-    modifiers: {shape: m16n8k64, dtype: f32, atype: e4m3 e5m2, btype: e4m3 e5m2}
-    requires: sm_89 ptx 8.4
+    modifiers: {shape: m16n8k64, dtype: f16 f32, atype: e4m3 e5m2, btype: e4m3 e5m2}
+    rules: {dtype=f16: sp=sp::ordered_metadata}
+    requires: {always: sm_89 ptx 8.4, dtype=f16: sm_120f ptx 8.7}
   - syntax: mma.<sp>.sync.aligned.<shape>.row.col.<kind>.<dtype>.<atype>.<btype>.<dtype> d, a, b, c, metadata, selector
     group: f8f6f4
     modifiers:

@@ -42,15 +42,12 @@ variants:
       type=s4|u4|b1: matrix=a and order=row or matrix=b and order=col
   - syntax: wmma.load.<matrix>.sync.aligned.<order>.<shape>.<space>.<type> d, [addr]{, stride}
     group: accumulator
-    modifiers:
-      matrix: c
-      shape: m16n16k16 m8n32k16 m32n8k16 m16n16k8 m8n8k4 m8n8k32 m8n8k128
-      type: f16 f32 s32 f64
-    rules:
-      type=f16: shape=m16n16k16|m8n32k16|m32n8k16
-      type=f32: shape=m16n16k16|m8n32k16|m32n8k16|m16n16k8
-      type=s32: shape!=m16n16k8|m8n8k4
-      type=f64: shape=m8n8k4
+    modifiers: {matrix: c, shape: m16n16k16 m8n32k16 m32n8k16, type: f16 f32 s32}
+  - syntax: wmma.load.<matrix>.sync.aligned.<order>.<shape>.<space>.<type> d, [addr]{, stride}
+    group: accumulator
+    modifiers: {matrix: c, shape: m16n16k8 m8n8k4 m8n8k32 m8n8k128}
+    let:
+      type: {shape=m16n16k8: f32, shape=m8n8k4: f64, else: s32}
 pitfalls:
   - Every row, or column for `.col`, must be aligned to the size of `d`. That binds the stride as well as the address.
   - The stride counts elements, not bytes, also where they are narrower than a byte.

@@ -9,20 +9,13 @@ effect: memory
 header: alone
 modifiers:
   order: row col
-  shape: m16n16k16 m8n32k16 m32n8k16 m16n16k8 m8n8k4 m8n8k32 m8n8k128
   space: generic global shared
-  type: f16 f32 s32 f64
 let:
   reg: {type=f16: f16x2, else: <type>}
 operands:
   addr: <space> <type>* -- The first element.
   values: <reg>[shape.m * shape.n * bits(type) / bits(reg) / 32] -- This lane's part of the matrix.
   stride: u32 -- The elements from one row to the next, or from one column to the next for `.col`. Without it they are dense.
-rules:
-  type=f16: shape=m16n16k16|m8n32k16|m32n8k16
-  type=f32: shape=m16n16k16|m8n32k16|m32n8k16|m16n16k8
-  type=s32: shape!=m16n16k8|m8n8k4
-  type=f64: shape=m8n8k4
 requires:
   always: sm_70 ptx 6.3
   type=s32: sm_72
@@ -30,6 +23,11 @@ requires:
   shape=m16n16k8|m8n8k4: sm_80 ptx 7.0
 variants:
   - syntax: wmma.store.d.sync.aligned.<order>.<shape>.<space>.<type> [addr], values{, stride}
+    modifiers: {shape: m16n16k16 m8n32k16 m32n8k16, type: f16 f32 s32}
+  - syntax: wmma.store.d.sync.aligned.<order>.<shape>.<space>.<type> [addr], values{, stride}
+    modifiers: {shape: m16n16k8 m8n8k4 m8n8k32 m8n8k128}
+    let:
+      type: {shape=m16n16k8: f32, shape=m8n8k4: f64, else: s32}
 pitfalls:
   - Every row, or column for `.col`, must be aligned to the size of `values`. That binds the stride as well as the address.
 example: |

@@ -13,7 +13,7 @@ description: |
 
   A descriptor holds three byte counts, each divided by 16: the matrix's shared address in bits 0 to 13, its leading
   offset in bits 16 to 29 and its stride offset in bits 32 to 45. Bits 62 and 63 are 0 for no swizzle, and 1, 2 or 3
-  for a swizzle of 128, 64 or 32 bytes.
+  for a swizzle of 128, 64 or 32 bytes. `<ptxgen/matrix_descriptor.cuh>` builds one.
 
   The order of calls is `wgmma_fence(d)`, any number of multiplies, `wgmma_commit_group()`, `wgmma_wait_group<0>(d)`.
 effect: memory
@@ -36,8 +36,7 @@ operands:
   trans_b: imm 0..1 = 0 -- 0 where K is contiguous in B, 1 where N is.
 rules:
   dtype=s32: n<=32 or n=48|64|80|96|112|128|144|160|176|192|208|224|240|256
-requires:
-  always: sm_90a ptx 8.0
+requires: sm_90a ptx 8.0
 variants:
   - syntax: wgmma.mma_async.sync.aligned.m64n<n>k16.<dtype>.<type>.<type>
       d, a, b, accumulate, scale_a, scale_b{, trans_a}, trans_b

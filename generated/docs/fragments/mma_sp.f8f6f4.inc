@@ -13,26 +13,26 @@ Legal only if:
 
 .. code-block:: cpp
 
-   template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-   void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
-     kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-     n32_t<SelectorImm> selector = {});
-
    template <
      int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
    void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
      kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
      n32_t<SelectorImm> selector = {});
 
-The same signatures, with other modifiers: ``mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32``,
+   template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
+   void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
+     kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+     n32_t<SelectorImm> selector = {});
+
+The same signatures, with other modifiers: ``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16``,
+``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16``,
+``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16``,
+``mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32``,
 ``mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32``,
 ``mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16``,
 ``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16``,
 ``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16``,
 ``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16``,
 ``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16``,
 ``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16``,
 ``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16``,
@@ -90,7 +90,7 @@ The same signatures, with other modifiers: ``mma_sp_ordered_metadata_m16n8k64_ro
      - Type
      - Meaning
    * - ``d``
-     - output: ``f32`` or ``f16x2``, array of 2 or 4
+     - output: ``f16x2`` or ``f32``, array of 2 or 4
      - This lane's part of the result.
    * - ``a``
      - ``b32``, array of 4
@@ -99,7 +99,7 @@ The same signatures, with other modifiers: ``mma_sp_ordered_metadata_m16n8k64_ro
      - ``b32``, array of 4
      - This lane's part of B.
    * - ``c``
-     - ``f32`` or ``f16x2``, array of 2 or 4
+     - ``f16x2`` or ``f32``, array of 2 or 4
      - This lane's part of C.
    * - ``metadata``
      - ``b32``

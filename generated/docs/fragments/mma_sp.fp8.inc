@@ -2,10 +2,15 @@
 
 .. code-block:: text
 
-   mma.<sp>.sync.aligned.m16n8k64.row.col.f32.<atype>.<btype>.f32 d, a, b, c, metadata, selector;
+   mma.<sp>.sync.aligned.m16n8k64.row.col.<dtype>.<atype>.<btype>.<dtype> d, a, b, c, metadata, selector;
      sp: .sp .sp::ordered_metadata
+     dtype: .f32 .f16
      atype: .e4m3 .e5m2
      btype: .e4m3 .e5m2
+
+Legal only if:
+
+* where ``dtype=f16``: ``sp=sp::ordered_metadata``
 
 .. code-block:: cpp
 
@@ -27,6 +32,26 @@
    template <int SelectorImm = 0, class AType, class BType, class MetadataType>
    void mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32(
      float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+     n32_t<SelectorImm> selector = {});
+
+   template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
+   void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
+     DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+     n32_t<SelectorImm> selector = {});
+
+   template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
+   void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
+     DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+     n32_t<SelectorImm> selector = {});
+
+   template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
+   void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
+     DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+     n32_t<SelectorImm> selector = {});
+
+   template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
+   void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
+     DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
      n32_t<SelectorImm> selector = {});
 
    template <int SelectorImm = 0, class AType, class BType, class MetadataType>
@@ -59,6 +84,8 @@
      - sm_89 or later with PTX 8.4
    * - ``sp=sp::ordered_metadata``
      - sm_89 or later with PTX 8.5
+   * - ``dtype=f16``
+     - sm_120a with PTX 8.7, sm_120f with PTX 8.8
 
 .. list-table::
    :header-rows: 1
@@ -68,7 +95,7 @@
      - Type
      - Meaning
    * - ``d``
-     - output: ``f32``, array of 4
+     - output: ``f32`` or ``f16x2``, array of 2 or 4
      - This lane's part of the result.
    * - ``a``
      - ``b32``, array of 4
@@ -77,7 +104,7 @@
      - ``b32``, array of 4
      - This lane's part of B.
    * - ``c``
-     - ``f32``, array of 4
+     - ``f32`` or ``f16x2``, array of 2 or 4
      - This lane's part of C.
    * - ``metadata``
      - ``b32``

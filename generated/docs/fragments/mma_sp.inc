@@ -127,10 +127,15 @@ Legal only if:
 
 .. code-block:: text
 
-   mma.<sp>.sync.aligned.m16n8k64.row.col.f32.<atype>.<btype>.f32 d, a, b, c, metadata, selector;
+   mma.<sp>.sync.aligned.m16n8k64.row.col.<dtype>.<atype>.<btype>.<dtype> d, a, b, c, metadata, selector;
      sp: .sp .sp::ordered_metadata
+     dtype: .f32 .f16
      atype: .e4m3 .e5m2
      btype: .e4m3 .e5m2
+
+Legal only if:
+
+* where ``dtype=f16``: ``sp=sp::ordered_metadata``
 
 .. code-block:: cpp
 
@@ -152,6 +157,26 @@ Legal only if:
    template <int SelectorImm = 0, class AType, class BType, class MetadataType>
    void mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32(
      float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+     n32_t<SelectorImm> selector = {});
+
+   template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
+   void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
+     DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+     n32_t<SelectorImm> selector = {});
+
+   template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
+   void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
+     DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+     n32_t<SelectorImm> selector = {});
+
+   template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
+   void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
+     DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+     n32_t<SelectorImm> selector = {});
+
+   template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
+   void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
+     DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
      n32_t<SelectorImm> selector = {});
 
    template <int SelectorImm = 0, class AType, class BType, class MetadataType>
@@ -184,6 +209,8 @@ Legal only if:
      - sm_89 or later with PTX 8.4
    * - ``sp=sp::ordered_metadata``
      - sm_89 or later with PTX 8.5
+   * - ``dtype=f16``
+     - sm_120a with PTX 8.7, sm_120f with PTX 8.8
 
 .. code-block:: text
 
@@ -198,26 +225,26 @@ Legal only if:
 
 .. code-block:: cpp
 
-   template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-   void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
-     kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-     n32_t<SelectorImm> selector = {});
-
    template <
      int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
    void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
      kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
      n32_t<SelectorImm> selector = {});
 
-The same signatures, with other modifiers: ``mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32``,
+   template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
+   void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
+     kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+     n32_t<SelectorImm> selector = {});
+
+The same signatures, with other modifiers: ``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16``,
+``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16``,
+``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16``,
+``mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32``,
 ``mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32``,
 ``mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16``,
 ``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16``,
 ``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16``,
 ``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16``,
 ``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16``,
 ``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16``,
 ``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16``,

@@ -4,16 +4,9 @@
 
    wmma.store.d.sync.aligned.<order>.<shape>{.<space>}.<type> [addr], values{, stride};
      order: .row .col
-     shape: .m16n16k16 .m8n32k16 .m32n8k16 .m16n16k8 .m8n8k4 .m8n8k32 .m8n8k128
+     shape: .m16n16k16 .m8n32k16 .m32n8k16
      space: .global .shared
-     type: .f16 .f32 .s32 .f64
-
-Legal only if:
-
-* where ``type=f16``: ``shape=m16n16k16|m8n32k16|m32n8k16``
-* where ``type=f32``: ``shape=m16n16k16|m8n32k16|m32n8k16|m16n16k8``
-* where ``type=s32``: ``shape!=m16n16k8|m8n8k4``
-* where ``type=f64``: ``shape=m8n8k4``
+     type: .f16 .f32 .s32
 
 .. code-block:: cpp
 
@@ -22,6 +15,39 @@ Legal only if:
 
    template <class AddrPtr, dot_space Space, class ValuesType>
    void wmma_store_d_row_m16n16k16_f16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride);
+
+The same signatures, with other modifiers: ``wmma_store_d_row_m16n16k16``,
+``wmma_store_d_row_m8n32k16_f16``,
+``wmma_store_d_row_m8n32k16``,
+``wmma_store_d_row_m32n8k16_f16``,
+``wmma_store_d_row_m32n8k16``,
+``wmma_store_d_col_m16n16k16_f16``,
+``wmma_store_d_col_m16n16k16``,
+``wmma_store_d_col_m8n32k16_f16``,
+``wmma_store_d_col_m8n32k16``,
+``wmma_store_d_col_m32n8k16_f16``,
+``wmma_store_d_col_m32n8k16``.
+
+.. list-table::
+   :header-rows: 1
+   :widths: 40 60
+
+   * - Forms
+     - Need
+   * - All
+     - sm_70 or later with PTX 6.3
+   * - ``type=s32``
+     - sm_72 or later with PTX 6.3
+
+.. code-block:: text
+
+   wmma.store.d.sync.aligned.<order>.<shape>{.<space>}.<type> [addr], values{, stride};
+     order: .row .col
+     shape: .m16n16k8 .m8n8k4 .m8n8k32 .m8n8k128
+     space: .global .shared
+     type: .f32 .f64 .s32
+
+.. code-block:: cpp
 
    template <class AddrPtr, dot_space Space>
    void wmma_store_d_row_m16n16k8(space_t<Space>, AddrPtr addr, const float (&values)[8]);
@@ -41,18 +67,7 @@ Legal only if:
    template <class AddrPtr, dot_space Space>
    void wmma_store_d_row_m8n8k32(space_t<Space>, AddrPtr addr, const int32_t (&values)[2], uint32_t stride);
 
-The same signatures, with other modifiers: ``wmma_store_d_row_m16n16k16``,
-``wmma_store_d_row_m8n32k16_f16``,
-``wmma_store_d_row_m8n32k16``,
-``wmma_store_d_row_m32n8k16_f16``,
-``wmma_store_d_row_m32n8k16``,
-``wmma_store_d_row_m8n8k128``,
-``wmma_store_d_col_m16n16k16_f16``,
-``wmma_store_d_col_m16n16k16``,
-``wmma_store_d_col_m8n32k16_f16``,
-``wmma_store_d_col_m8n32k16``,
-``wmma_store_d_col_m32n8k16_f16``,
-``wmma_store_d_col_m32n8k16``,
+The same signatures, with other modifiers: ``wmma_store_d_row_m8n8k128``,
 ``wmma_store_d_col_m16n16k8``,
 ``wmma_store_d_col_m8n8k4``,
 ``wmma_store_d_col_m8n8k32``,
@@ -65,10 +80,6 @@ The same signatures, with other modifiers: ``wmma_store_d_row_m16n16k16``,
    * - Forms
      - Need
    * - All
-     - sm_70 or later with PTX 6.3
-   * - ``type=s32``
-     - sm_72 or later with PTX 6.3
-   * - ``shape=m8n8k32|m8n8k128``
      - sm_75 or later with PTX 6.3
    * - ``shape=m16n16k8|m8n8k4``
      - sm_80 or later with PTX 7.0

@@ -30,17 +30,17 @@
 #define PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_F32_E4M3_E5M2_F32 (PTXGEN_SM >= 89 && PTXGEN_PTX >= 840)
 #define PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_F32_E5M2_E4M3_F32 (PTXGEN_SM >= 89 && PTXGEN_PTX >= 840)
 #define PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_F32_E5M2_E5M2_F32 (PTXGEN_SM >= 89 && PTXGEN_PTX >= 840)
+#define PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E4M3_F16 (PTXGEN_SM_120F || PTXGEN_SM_120A)
+#define PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E5M2_F16 (PTXGEN_SM_120F || PTXGEN_SM_120A)
+#define PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E4M3_F16 (PTXGEN_SM_120F || PTXGEN_SM_120A)
+#define PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E5M2_F16 (PTXGEN_SM_120F || PTXGEN_SM_120A)
 #define PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E4M3_F32 (PTXGEN_SM >= 89 && PTXGEN_PTX >= 850)
 #define PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E5M2_F32 (PTXGEN_SM >= 89 && PTXGEN_PTX >= 850)
 #define PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E4M3_F32 (PTXGEN_SM >= 89 && PTXGEN_PTX >= 850)
 #define PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E5M2_F32 (PTXGEN_SM >= 89 && PTXGEN_PTX >= 850)
-#define PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E4M3_F16 (PTXGEN_SM_120F || PTXGEN_SM_120A)
-#define PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E5M2_F16 (PTXGEN_SM_120F || PTXGEN_SM_120A)
 #define PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E3M2_F16 (PTXGEN_SM_120F || PTXGEN_SM_120A)
 #define PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E2M3_F16 (PTXGEN_SM_120F || PTXGEN_SM_120A)
 #define PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E2M1_F16 (PTXGEN_SM_120F || PTXGEN_SM_120A)
-#define PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E4M3_F16 (PTXGEN_SM_120F || PTXGEN_SM_120A)
-#define PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E5M2_F16 (PTXGEN_SM_120F || PTXGEN_SM_120A)
 #define PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E3M2_F16 (PTXGEN_SM_120F || PTXGEN_SM_120A)
 #define PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E2M3_F16 (PTXGEN_SM_120F || PTXGEN_SM_120A)
 #define PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E2M1_F16 (PTXGEN_SM_120F || PTXGEN_SM_120A)
@@ -923,6 +923,334 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32(
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e4m3.f16 d, a, b, c, metadata, selector;
+///
+/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <
+  int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
+  DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e4m3.f16: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0,
+    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e4m3.f16: selector must be 0");
+  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
+    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e4m3.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  detail::registers<uint32_t, 2> d_reg;
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  auto c_reg = detail::each_to<uint32_t>(c);
+  asm volatile(
+    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, "
+    "%7, %8, %9}, {%10, %11}, %12, %13;"
+    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
+      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
+      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
+      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+  detail::assign(d, d_reg);
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16 d, a, b, c, metadata, selector;
+///
+/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <
+  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
+  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(Kind == dot_kind::f8f6f4,
+    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16 takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0,
+    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16: selector must be 0");
+  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
+    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  detail::registers<uint32_t, 2> d_reg;
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  auto c_reg = detail::each_to<uint32_t>(c);
+  asm volatile(
+    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16 {%0, %1}, {%2, %3, %4,"
+    " %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
+    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
+      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
+      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
+      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+  detail::assign(d, d_reg);
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e5m2.f16 d, a, b, c, metadata, selector;
+///
+/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <
+  int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
+  DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e5m2.f16: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0,
+    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e5m2.f16: selector must be 0");
+  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
+    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e5m2.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  detail::registers<uint32_t, 2> d_reg;
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  auto c_reg = detail::each_to<uint32_t>(c);
+  asm volatile(
+    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, "
+    "%7, %8, %9}, {%10, %11}, %12, %13;"
+    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
+      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
+      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
+      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+  detail::assign(d, d_reg);
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16 d, a, b, c, metadata, selector;
+///
+/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <
+  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
+  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(Kind == dot_kind::f8f6f4,
+    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16 takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0,
+    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16: selector must be 0");
+  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
+    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  detail::registers<uint32_t, 2> d_reg;
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  auto c_reg = detail::each_to<uint32_t>(c);
+  asm volatile(
+    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16 {%0, %1}, {%2, %3, %4,"
+    " %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
+    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
+      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
+      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
+      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+  detail::assign(d, d_reg);
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e4m3.f16 d, a, b, c, metadata, selector;
+///
+/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <
+  int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
+  DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e4m3.f16: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0,
+    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e4m3.f16: selector must be 0");
+  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
+    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e4m3.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  detail::registers<uint32_t, 2> d_reg;
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  auto c_reg = detail::each_to<uint32_t>(c);
+  asm volatile(
+    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, "
+    "%7, %8, %9}, {%10, %11}, %12, %13;"
+    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
+      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
+      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
+      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+  detail::assign(d, d_reg);
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16 d, a, b, c, metadata, selector;
+///
+/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <
+  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
+  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(Kind == dot_kind::f8f6f4,
+    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16 takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0,
+    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16: selector must be 0");
+  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
+    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  detail::registers<uint32_t, 2> d_reg;
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  auto c_reg = detail::each_to<uint32_t>(c);
+  asm volatile(
+    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16 {%0, %1}, {%2, %3, %4,"
+    " %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
+    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
+      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
+      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
+      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+  detail::assign(d, d_reg);
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e5m2.f16 d, a, b, c, metadata, selector;
+///
+/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <
+  int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
+  DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e5m2.f16: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0,
+    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e5m2.f16: selector must be 0");
+  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
+    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e5m2.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  detail::registers<uint32_t, 2> d_reg;
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  auto c_reg = detail::each_to<uint32_t>(c);
+  asm volatile(
+    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, "
+    "%7, %8, %9}, {%10, %11}, %12, %13;"
+    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
+      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
+      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
+      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+  detail::assign(d, d_reg);
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16 d, a, b, c, metadata, selector;
+///
+/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <
+  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
+  bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
+  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(Kind == dot_kind::f8f6f4,
+    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16 takes kind_f8f6f4 here");
+  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0,
+    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16: selector must be 0");
+  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
+    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
+  detail::registers<uint32_t, 2> d_reg;
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  auto c_reg = detail::each_to<uint32_t>(c);
+  asm volatile(
+    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16 {%0, %1}, {%2, %3, %4,"
+    " %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
+    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
+      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
+      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
+      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+  detail::assign(d, d_reg);
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32 d, a, b, c, metadata, selector;
 ///
 /// Needs sm_89 or later with PTX 8.5.
@@ -1223,90 +1551,6 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16 {%0, %1}, {%2, %3, %4,"
-    " %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-  detail::assign(d, d_reg);
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16 {%0, %1}, {%2, %3, %4,"
-    " %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-  detail::assign(d, d_reg);
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16 d, a, b, c, metadata, selector;
 ///
 /// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
@@ -1420,90 +1664,6 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(
   auto c_reg = detail::each_to<uint32_t>(c);
   asm volatile(
     "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16 {%0, %1}, {%2, %3, %4,"
-    " %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-  detail::assign(d, d_reg);
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16 {%0, %1}, {%2, %3, %4,"
-    " %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]),
-      "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-      "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-  detail::assign(d, d_reg);
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16 takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0,
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16: selector must be 0");
-  static_assert(Host || (PTXGEN_SM_120F || PTXGEN_SM_120A),
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16 needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a" PTXGEN_BUILDING);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16 {%0, %1}, {%2, %3, %4,"
     " %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
     : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]),

@@ -67,16 +67,16 @@
 #define PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
-#define PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K8 (PTXGEN_SM >= 80)
-#define PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K4 (PTXGEN_SM >= 80)
-#define PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K32 (PTXGEN_SM >= 75)
-#define PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K128 (PTXGEN_SM >= 75)
 #define PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
+#define PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K8 (PTXGEN_SM >= 80)
+#define PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K4 (PTXGEN_SM >= 80)
+#define PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K32 (PTXGEN_SM >= 75)
+#define PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K128 (PTXGEN_SM >= 75)
 #define PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K8 (PTXGEN_SM >= 80)
 #define PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K4 (PTXGEN_SM >= 80)
 #define PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K32 (PTXGEN_SM >= 75)
@@ -6421,334 +6421,6 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
-///     wmma.load.c.sync.aligned.row.m16n16k8{.<space>}.f32 d, [addr];
-///       space: .global .shared
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param d This lane's part of the matrix.
-/// @param addr The first element.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrPtr addr) {
-  static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.row.m16n16k8.f32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "wmma.load.c.sync.aligned.row.m16n16k8.f32: what addr points to must be f32");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.c.sync.aligned.row.m16n16k8.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m16n16k8.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-  } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m16n16k8.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-      : "l"(detail::as_global(addr))
-      : "memory");
-  } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m16n16k8.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.row.m16n16k8.f32 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
-  }
-}
-
-/// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
-///
-///     wmma.load.c.sync.aligned.row.m16n16k8{.<space>}.f32 d, [addr], stride;
-///       space: .global .shared
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param d This lane's part of the matrix.
-/// @param addr The first element.
-/// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
-/// dense.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrPtr addr, uint32_t stride) {
-  static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.row.m16n16k8.f32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "wmma.load.c.sync.aligned.row.m16n16k8.f32: what addr points to must be f32");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.c.sync.aligned.row.m16n16k8.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m16n16k8.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-  } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m16n16k8.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-      : "l"(detail::as_global(addr)), "r"(stride)
-      : "memory");
-  } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m16n16k8.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.row.m16n16k8.f32 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
-  }
-}
-
-/// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
-///
-///     wmma.load.c.sync.aligned.row.m8n8k4{.<space>}.f64 d, [addr];
-///       space: .global .shared
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param d This lane's part of the matrix.
-/// @param addr The first element.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPtr addr) {
-  static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.row.m8n8k4.f64 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f64<detail::pointee<AddrPtr>>,
-    "wmma.load.c.sync.aligned.row.m8n8k4.f64: what addr points to must be f64");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.c.sync.aligned.row.m8n8k4.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n8k4.f64 {%0, %1}, [%2];"
-      : "=d"(d[0]), "=d"(d[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-  } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n8k4.global.f64 {%0, %1}, [%2];"
-      : "=d"(d[0]), "=d"(d[1])
-      : "l"(detail::as_global(addr))
-      : "memory");
-  } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n8k4.shared.f64 {%0, %1}, [%2];"
-      : "=d"(d[0]), "=d"(d[1])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.row.m8n8k4.f64 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
-  }
-}
-
-/// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
-///
-///     wmma.load.c.sync.aligned.row.m8n8k4{.<space>}.f64 d, [addr], stride;
-///       space: .global .shared
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param d This lane's part of the matrix.
-/// @param addr The first element.
-/// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
-/// dense.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPtr addr, uint32_t stride) {
-  static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.row.m8n8k4.f64 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f64<detail::pointee<AddrPtr>>,
-    "wmma.load.c.sync.aligned.row.m8n8k4.f64: what addr points to must be f64");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.load.c.sync.aligned.row.m8n8k4.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n8k4.f64 {%0, %1}, [%2], %3;"
-      : "=d"(d[0]), "=d"(d[1])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-  } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n8k4.global.f64 {%0, %1}, [%2], %3;"
-      : "=d"(d[0]), "=d"(d[1])
-      : "l"(detail::as_global(addr)), "r"(stride)
-      : "memory");
-  } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n8k4.shared.f64 {%0, %1}, [%2], %3;"
-      : "=d"(d[0]), "=d"(d[1])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.row.m8n8k4.f64 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
-  }
-}
-
-/// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
-///
-///     wmma.load.c.sync.aligned.row.m8n8k32{.<space>}.s32 d, [addr];
-///       space: .global .shared
-///
-/// Needs sm_75 or later with PTX 6.3.
-/// @param d This lane's part of the matrix.
-/// @param addr The first element.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], AddrPtr addr) {
-  static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.row.m8n8k32.s32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>,
-    "wmma.load.c.sync.aligned.row.m8n8k32.s32: what addr points to must be s32");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.load.c.sync.aligned.row.m8n8k32.s32 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n8k32.s32 {%0, %1}, [%2];"
-      : "=r"(d[0]), "=r"(d[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-  } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n8k32.global.s32 {%0, %1}, [%2];"
-      : "=r"(d[0]), "=r"(d[1])
-      : "l"(detail::as_global(addr))
-      : "memory");
-  } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n8k32.shared.s32 {%0, %1}, [%2];"
-      : "=r"(d[0]), "=r"(d[1])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.row.m8n8k32.s32 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
-  }
-}
-
-/// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
-///
-///     wmma.load.c.sync.aligned.row.m8n8k32{.<space>}.s32 d, [addr], stride;
-///       space: .global .shared
-///
-/// Needs sm_75 or later with PTX 6.3.
-/// @param d This lane's part of the matrix.
-/// @param addr The first element.
-/// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
-/// dense.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride) {
-  static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.row.m8n8k32.s32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>,
-    "wmma.load.c.sync.aligned.row.m8n8k32.s32: what addr points to must be s32");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.load.c.sync.aligned.row.m8n8k32.s32 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n8k32.s32 {%0, %1}, [%2], %3;"
-      : "=r"(d[0]), "=r"(d[1])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-  } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n8k32.global.s32 {%0, %1}, [%2], %3;"
-      : "=r"(d[0]), "=r"(d[1])
-      : "l"(detail::as_global(addr)), "r"(stride)
-      : "memory");
-  } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n8k32.shared.s32 {%0, %1}, [%2], %3;"
-      : "=r"(d[0]), "=r"(d[1])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.row.m8n8k32.s32 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
-  }
-}
-
-/// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
-///
-///     wmma.load.c.sync.aligned.row.m8n8k128{.<space>}.s32 d, [addr];
-///       space: .global .shared
-///
-/// Needs sm_75 or later with PTX 6.3.
-/// @param d This lane's part of the matrix.
-/// @param addr The first element.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(space_t<Space>, int32_t (&d)[2], AddrPtr addr) {
-  static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.row.m8n8k128.s32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>,
-    "wmma.load.c.sync.aligned.row.m8n8k128.s32: what addr points to must be s32");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.load.c.sync.aligned.row.m8n8k128.s32 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n8k128.s32 {%0, %1}, [%2];"
-      : "=r"(d[0]), "=r"(d[1])
-      : "l"(detail::as_generic(addr))
-      : "memory");
-  } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n8k128.global.s32 {%0, %1}, [%2];"
-      : "=r"(d[0]), "=r"(d[1])
-      : "l"(detail::as_global(addr))
-      : "memory");
-  } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n8k128.shared.s32 {%0, %1}, [%2];"
-      : "=r"(d[0]), "=r"(d[1])
-      : "r"(detail::as_shared(addr))
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.row.m8n8k128.s32 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
-  }
-}
-
-/// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
-///
-///     wmma.load.c.sync.aligned.row.m8n8k128{.<space>}.s32 d, [addr], stride;
-///       space: .global .shared
-///
-/// Needs sm_75 or later with PTX 6.3.
-/// @param d This lane's part of the matrix.
-/// @param addr The first element.
-/// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
-/// dense.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride) {
-  static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.load.c.sync.aligned.row.m8n8k128.s32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>,
-    "wmma.load.c.sync.aligned.row.m8n8k128.s32: what addr points to must be s32");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.load.c.sync.aligned.row.m8n8k128.s32 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n8k128.s32 {%0, %1}, [%2], %3;"
-      : "=r"(d[0]), "=r"(d[1])
-      : "l"(detail::as_generic(addr)), "r"(stride)
-      : "memory");
-  } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n8k128.global.s32 {%0, %1}, [%2], %3;"
-      : "=r"(d[0]), "=r"(d[1])
-      : "l"(detail::as_global(addr)), "r"(stride)
-      : "memory");
-  } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.load.c.sync.aligned.row.m8n8k128.shared.s32 {%0, %1}, [%2], %3;"
-      : "=r"(d[0]), "=r"(d[1])
-      : "r"(detail::as_shared(addr)), "r"(stride)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "wmma.load.c.sync.aligned.row.m8n8k128.s32 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
-  }
-}
-
-/// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
-///
 ///     wmma.load.c.sync.aligned.col.m16n16k16{.<space>}.f16 d, [addr];
 ///       space: .global .shared
 ///
@@ -7542,6 +7214,334 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
   } else {
     static_assert(detail::never<Host>,
       "wmma.load.c.sync.aligned.col.m32n8k16 has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
+  }
+}
+
+/// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
+///
+///     wmma.load.c.sync.aligned.row.m16n16k8{.<space>}.f32 d, [addr];
+///       space: .global .shared
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param d This lane's part of the matrix.
+/// @param addr The first element.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrPtr addr) {
+  static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
+    "wmma.load.c.sync.aligned.row.m16n16k8.f32 takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "wmma.load.c.sync.aligned.row.m16n16k8.f32: what addr points to must be f32");
+  static_assert(Host || (PTXGEN_SM >= 80),
+    "wmma.load.c.sync.aligned.row.m16n16k8.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  if constexpr (Space == dot_space::generic) {
+    asm volatile(
+      "wmma.load.c.sync.aligned.row.m16n16k8.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
+      : "l"(detail::as_generic(addr))
+      : "memory");
+  } else if constexpr (Space == dot_space::global) {
+    asm volatile(
+      "wmma.load.c.sync.aligned.row.m16n16k8.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
+      : "l"(detail::as_global(addr))
+      : "memory");
+  } else if constexpr (Space == dot_space::shared) {
+    asm volatile(
+      "wmma.load.c.sync.aligned.row.m16n16k8.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
+      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
+      : "r"(detail::as_shared(addr))
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "wmma.load.c.sync.aligned.row.m16n16k8.f32 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+  }
+}
+
+/// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
+///
+///     wmma.load.c.sync.aligned.row.m16n16k8{.<space>}.f32 d, [addr], stride;
+///       space: .global .shared
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param d This lane's part of the matrix.
+/// @param addr The first element.
+/// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
+/// dense.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrPtr addr, uint32_t stride) {
+  static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
+    "wmma.load.c.sync.aligned.row.m16n16k8.f32 takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "wmma.load.c.sync.aligned.row.m16n16k8.f32: what addr points to must be f32");
+  static_assert(Host || (PTXGEN_SM >= 80),
+    "wmma.load.c.sync.aligned.row.m16n16k8.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  if constexpr (Space == dot_space::generic) {
+    asm volatile(
+      "wmma.load.c.sync.aligned.row.m16n16k8.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+  } else if constexpr (Space == dot_space::global) {
+    asm volatile(
+      "wmma.load.c.sync.aligned.row.m16n16k8.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
+      : "l"(detail::as_global(addr)), "r"(stride)
+      : "memory");
+  } else if constexpr (Space == dot_space::shared) {
+    asm volatile(
+      "wmma.load.c.sync.aligned.row.m16n16k8.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
+      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
+      : "r"(detail::as_shared(addr)), "r"(stride)
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "wmma.load.c.sync.aligned.row.m16n16k8.f32 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+  }
+}
+
+/// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
+///
+///     wmma.load.c.sync.aligned.row.m8n8k4{.<space>}.f64 d, [addr];
+///       space: .global .shared
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param d This lane's part of the matrix.
+/// @param addr The first element.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPtr addr) {
+  static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
+    "wmma.load.c.sync.aligned.row.m8n8k4.f64 takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_f64<detail::pointee<AddrPtr>>,
+    "wmma.load.c.sync.aligned.row.m8n8k4.f64: what addr points to must be f64");
+  static_assert(Host || (PTXGEN_SM >= 80),
+    "wmma.load.c.sync.aligned.row.m8n8k4.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  if constexpr (Space == dot_space::generic) {
+    asm volatile(
+      "wmma.load.c.sync.aligned.row.m8n8k4.f64 {%0, %1}, [%2];"
+      : "=d"(d[0]), "=d"(d[1])
+      : "l"(detail::as_generic(addr))
+      : "memory");
+  } else if constexpr (Space == dot_space::global) {
+    asm volatile(
+      "wmma.load.c.sync.aligned.row.m8n8k4.global.f64 {%0, %1}, [%2];"
+      : "=d"(d[0]), "=d"(d[1])
+      : "l"(detail::as_global(addr))
+      : "memory");
+  } else if constexpr (Space == dot_space::shared) {
+    asm volatile(
+      "wmma.load.c.sync.aligned.row.m8n8k4.shared.f64 {%0, %1}, [%2];"
+      : "=d"(d[0]), "=d"(d[1])
+      : "r"(detail::as_shared(addr))
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "wmma.load.c.sync.aligned.row.m8n8k4.f64 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+  }
+}
+
+/// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
+///
+///     wmma.load.c.sync.aligned.row.m8n8k4{.<space>}.f64 d, [addr], stride;
+///       space: .global .shared
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param d This lane's part of the matrix.
+/// @param addr The first element.
+/// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
+/// dense.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPtr addr, uint32_t stride) {
+  static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
+    "wmma.load.c.sync.aligned.row.m8n8k4.f64 takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_f64<detail::pointee<AddrPtr>>,
+    "wmma.load.c.sync.aligned.row.m8n8k4.f64: what addr points to must be f64");
+  static_assert(Host || (PTXGEN_SM >= 80),
+    "wmma.load.c.sync.aligned.row.m8n8k4.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  if constexpr (Space == dot_space::generic) {
+    asm volatile(
+      "wmma.load.c.sync.aligned.row.m8n8k4.f64 {%0, %1}, [%2], %3;"
+      : "=d"(d[0]), "=d"(d[1])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+  } else if constexpr (Space == dot_space::global) {
+    asm volatile(
+      "wmma.load.c.sync.aligned.row.m8n8k4.global.f64 {%0, %1}, [%2], %3;"
+      : "=d"(d[0]), "=d"(d[1])
+      : "l"(detail::as_global(addr)), "r"(stride)
+      : "memory");
+  } else if constexpr (Space == dot_space::shared) {
+    asm volatile(
+      "wmma.load.c.sync.aligned.row.m8n8k4.shared.f64 {%0, %1}, [%2], %3;"
+      : "=d"(d[0]), "=d"(d[1])
+      : "r"(detail::as_shared(addr)), "r"(stride)
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "wmma.load.c.sync.aligned.row.m8n8k4.f64 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+  }
+}
+
+/// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
+///
+///     wmma.load.c.sync.aligned.row.m8n8k32{.<space>}.s32 d, [addr];
+///       space: .global .shared
+///
+/// Needs sm_75 or later with PTX 6.3.
+/// @param d This lane's part of the matrix.
+/// @param addr The first element.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], AddrPtr addr) {
+  static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
+    "wmma.load.c.sync.aligned.row.m8n8k32.s32 takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_s32<detail::pointee<AddrPtr>>,
+    "wmma.load.c.sync.aligned.row.m8n8k32.s32: what addr points to must be s32");
+  static_assert(Host || (PTXGEN_SM >= 75),
+    "wmma.load.c.sync.aligned.row.m8n8k32.s32 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+  if constexpr (Space == dot_space::generic) {
+    asm volatile(
+      "wmma.load.c.sync.aligned.row.m8n8k32.s32 {%0, %1}, [%2];"
+      : "=r"(d[0]), "=r"(d[1])
+      : "l"(detail::as_generic(addr))
+      : "memory");
+  } else if constexpr (Space == dot_space::global) {
+    asm volatile(
+      "wmma.load.c.sync.aligned.row.m8n8k32.global.s32 {%0, %1}, [%2];"
+      : "=r"(d[0]), "=r"(d[1])
+      : "l"(detail::as_global(addr))
+      : "memory");
+  } else if constexpr (Space == dot_space::shared) {
+    asm volatile(
+      "wmma.load.c.sync.aligned.row.m8n8k32.shared.s32 {%0, %1}, [%2];"
+      : "=r"(d[0]), "=r"(d[1])
+      : "r"(detail::as_shared(addr))
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "wmma.load.c.sync.aligned.row.m8n8k32.s32 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+  }
+}
+
+/// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
+///
+///     wmma.load.c.sync.aligned.row.m8n8k32{.<space>}.s32 d, [addr], stride;
+///       space: .global .shared
+///
+/// Needs sm_75 or later with PTX 6.3.
+/// @param d This lane's part of the matrix.
+/// @param addr The first element.
+/// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
+/// dense.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride) {
+  static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
+    "wmma.load.c.sync.aligned.row.m8n8k32.s32 takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_s32<detail::pointee<AddrPtr>>,
+    "wmma.load.c.sync.aligned.row.m8n8k32.s32: what addr points to must be s32");
+  static_assert(Host || (PTXGEN_SM >= 75),
+    "wmma.load.c.sync.aligned.row.m8n8k32.s32 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+  if constexpr (Space == dot_space::generic) {
+    asm volatile(
+      "wmma.load.c.sync.aligned.row.m8n8k32.s32 {%0, %1}, [%2], %3;"
+      : "=r"(d[0]), "=r"(d[1])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+  } else if constexpr (Space == dot_space::global) {
+    asm volatile(
+      "wmma.load.c.sync.aligned.row.m8n8k32.global.s32 {%0, %1}, [%2], %3;"
+      : "=r"(d[0]), "=r"(d[1])
+      : "l"(detail::as_global(addr)), "r"(stride)
+      : "memory");
+  } else if constexpr (Space == dot_space::shared) {
+    asm volatile(
+      "wmma.load.c.sync.aligned.row.m8n8k32.shared.s32 {%0, %1}, [%2], %3;"
+      : "=r"(d[0]), "=r"(d[1])
+      : "r"(detail::as_shared(addr)), "r"(stride)
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "wmma.load.c.sync.aligned.row.m8n8k32.s32 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+  }
+}
+
+/// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
+///
+///     wmma.load.c.sync.aligned.row.m8n8k128{.<space>}.s32 d, [addr];
+///       space: .global .shared
+///
+/// Needs sm_75 or later with PTX 6.3.
+/// @param d This lane's part of the matrix.
+/// @param addr The first element.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(space_t<Space>, int32_t (&d)[2], AddrPtr addr) {
+  static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
+    "wmma.load.c.sync.aligned.row.m8n8k128.s32 takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_s32<detail::pointee<AddrPtr>>,
+    "wmma.load.c.sync.aligned.row.m8n8k128.s32: what addr points to must be s32");
+  static_assert(Host || (PTXGEN_SM >= 75),
+    "wmma.load.c.sync.aligned.row.m8n8k128.s32 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+  if constexpr (Space == dot_space::generic) {
+    asm volatile(
+      "wmma.load.c.sync.aligned.row.m8n8k128.s32 {%0, %1}, [%2];"
+      : "=r"(d[0]), "=r"(d[1])
+      : "l"(detail::as_generic(addr))
+      : "memory");
+  } else if constexpr (Space == dot_space::global) {
+    asm volatile(
+      "wmma.load.c.sync.aligned.row.m8n8k128.global.s32 {%0, %1}, [%2];"
+      : "=r"(d[0]), "=r"(d[1])
+      : "l"(detail::as_global(addr))
+      : "memory");
+  } else if constexpr (Space == dot_space::shared) {
+    asm volatile(
+      "wmma.load.c.sync.aligned.row.m8n8k128.shared.s32 {%0, %1}, [%2];"
+      : "=r"(d[0]), "=r"(d[1])
+      : "r"(detail::as_shared(addr))
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "wmma.load.c.sync.aligned.row.m8n8k128.s32 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+  }
+}
+
+/// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
+///
+///     wmma.load.c.sync.aligned.row.m8n8k128{.<space>}.s32 d, [addr], stride;
+///       space: .global .shared
+///
+/// Needs sm_75 or later with PTX 6.3.
+/// @param d This lane's part of the matrix.
+/// @param addr The first element.
+/// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
+/// dense.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride) {
+  static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
+    "wmma.load.c.sync.aligned.row.m8n8k128.s32 takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_s32<detail::pointee<AddrPtr>>,
+    "wmma.load.c.sync.aligned.row.m8n8k128.s32: what addr points to must be s32");
+  static_assert(Host || (PTXGEN_SM >= 75),
+    "wmma.load.c.sync.aligned.row.m8n8k128.s32 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+  if constexpr (Space == dot_space::generic) {
+    asm volatile(
+      "wmma.load.c.sync.aligned.row.m8n8k128.s32 {%0, %1}, [%2], %3;"
+      : "=r"(d[0]), "=r"(d[1])
+      : "l"(detail::as_generic(addr)), "r"(stride)
+      : "memory");
+  } else if constexpr (Space == dot_space::global) {
+    asm volatile(
+      "wmma.load.c.sync.aligned.row.m8n8k128.global.s32 {%0, %1}, [%2], %3;"
+      : "=r"(d[0]), "=r"(d[1])
+      : "l"(detail::as_global(addr)), "r"(stride)
+      : "memory");
+  } else if constexpr (Space == dot_space::shared) {
+    asm volatile(
+      "wmma.load.c.sync.aligned.row.m8n8k128.shared.s32 {%0, %1}, [%2], %3;"
+      : "=r"(d[0]), "=r"(d[1])
+      : "r"(detail::as_shared(addr)), "r"(stride)
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "wmma.load.c.sync.aligned.row.m8n8k128.s32 has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
 

@@ -15,16 +15,16 @@
 #define PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
-#define PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K8 (PTXGEN_SM >= 80)
-#define PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K4 (PTXGEN_SM >= 80)
-#define PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K32 (PTXGEN_SM >= 75)
-#define PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K128 (PTXGEN_SM >= 75)
 #define PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
+#define PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K8 (PTXGEN_SM >= 80)
+#define PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K4 (PTXGEN_SM >= 80)
+#define PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K32 (PTXGEN_SM >= 75)
+#define PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K128 (PTXGEN_SM >= 75)
 #define PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K8 (PTXGEN_SM >= 80)
 #define PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K4 (PTXGEN_SM >= 80)
 #define PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K32 (PTXGEN_SM >= 75)
@@ -875,368 +875,6 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(
 
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
-///     wmma.store.d.sync.aligned.row.m16n16k8{.<space>}.f32 [addr], values;
-///       space: .global .shared
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param addr The first element.
-/// @param values This lane's part of the matrix.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(space_t<Space>, AddrPtr addr, const float (&values)[8]) {
-  static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.row.m16n16k8.f32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "wmma.store.d.sync.aligned.row.m16n16k8.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.row.m16n16k8.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.store.d.sync.aligned.row.m16n16k8.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m16n16k8.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]),
-        "f"(values[2]), "f"(values[3]), "f"(values[4]),
-        "f"(values[5]), "f"(values[6]), "f"(values[7])
-      : "memory");
-  } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "l"(detail::as_global(addr)), "f"(values[0]), "f"(values[1]),
-        "f"(values[2]), "f"(values[3]), "f"(values[4]),
-        "f"(values[5]), "f"(values[6]), "f"(values[7])
-      : "memory");
-  } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
-      :
-      : "r"(detail::as_shared(addr)), "f"(values[0]), "f"(values[1]),
-        "f"(values[2]), "f"(values[3]), "f"(values[4]),
-        "f"(values[5]), "f"(values[6]), "f"(values[7])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.row.m16n16k8.f32 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
-  }
-}
-
-/// Stores the result of `wmma.mma` from a warp's registers to memory.
-///
-///     wmma.store.d.sync.aligned.row.m16n16k8{.<space>}.f32 [addr], values, stride;
-///       space: .global .shared
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param addr The first element.
-/// @param values This lane's part of the matrix.
-/// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
-/// dense.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(
-  space_t<Space>, AddrPtr addr, const float (&values)[8], uint32_t stride) {
-  static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.row.m16n16k8.f32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
-    "wmma.store.d.sync.aligned.row.m16n16k8.f32: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.row.m16n16k8.f32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.store.d.sync.aligned.row.m16n16k8.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m16n16k8.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]),
-        "f"(values[2]), "f"(values[3]), "f"(values[4]),
-        "f"(values[5]), "f"(values[6]), "f"(values[7]),
-        "r"(stride)
-      : "memory");
-  } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "l"(detail::as_global(addr)), "f"(values[0]), "f"(values[1]),
-        "f"(values[2]), "f"(values[3]), "f"(values[4]),
-        "f"(values[5]), "f"(values[6]), "f"(values[7]),
-        "r"(stride)
-      : "memory");
-  } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
-      :
-      : "r"(detail::as_shared(addr)), "f"(values[0]), "f"(values[1]),
-        "f"(values[2]), "f"(values[3]), "f"(values[4]),
-        "f"(values[5]), "f"(values[6]), "f"(values[7]),
-        "r"(stride)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.row.m16n16k8.f32 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
-  }
-}
-
-/// Stores the result of `wmma.mma` from a warp's registers to memory.
-///
-///     wmma.store.d.sync.aligned.row.m8n8k4{.<space>}.f64 [addr], values;
-///       space: .global .shared
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param addr The first element.
-/// @param values This lane's part of the matrix.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const double (&values)[2]) {
-  static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.row.m8n8k4.f64 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f64<detail::pointee<AddrPtr>>,
-    "wmma.store.d.sync.aligned.row.m8n8k4.f64: what addr points to must be f64");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.row.m8n8k4.f64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.store.d.sync.aligned.row.m8n8k4.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n8k4.f64 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1])
-      : "memory");
-  } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n8k4.global.f64 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_global(addr)), "d"(values[0]), "d"(values[1])
-      : "memory");
-  } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n8k4.shared.f64 [%0], {%1, %2};"
-      :
-      : "r"(detail::as_shared(addr)), "d"(values[0]), "d"(values[1])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.row.m8n8k4.f64 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
-  }
-}
-
-/// Stores the result of `wmma.mma` from a warp's registers to memory.
-///
-///     wmma.store.d.sync.aligned.row.m8n8k4{.<space>}.f64 [addr], values, stride;
-///       space: .global .shared
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param addr The first element.
-/// @param values This lane's part of the matrix.
-/// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
-/// dense.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const double (&values)[2], uint32_t stride) {
-  static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.row.m8n8k4.f64 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f64<detail::pointee<AddrPtr>>,
-    "wmma.store.d.sync.aligned.row.m8n8k4.f64: what addr points to must be f64");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.row.m8n8k4.f64 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 80),
-    "wmma.store.d.sync.aligned.row.m8n8k4.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n8k4.f64 [%0], {%1, %2}, %3;"
-      :
-      : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1]), "r"(stride)
-      : "memory");
-  } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n8k4.global.f64 [%0], {%1, %2}, %3;"
-      :
-      : "l"(detail::as_global(addr)), "d"(values[0]), "d"(values[1]), "r"(stride)
-      : "memory");
-  } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n8k4.shared.f64 [%0], {%1, %2}, %3;"
-      :
-      : "r"(detail::as_shared(addr)), "d"(values[0]), "d"(values[1]), "r"(stride)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.row.m8n8k4.f64 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
-  }
-}
-
-/// Stores the result of `wmma.mma` from a warp's registers to memory.
-///
-///     wmma.store.d.sync.aligned.row.m8n8k32{.<space>}.s32 [addr], values;
-///       space: .global .shared
-///
-/// Needs sm_75 or later with PTX 6.3.
-/// @param addr The first element.
-/// @param values This lane's part of the matrix.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(space_t<Space>, AddrPtr addr, const int32_t (&values)[2]) {
-  static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.row.m8n8k32.s32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>,
-    "wmma.store.d.sync.aligned.row.m8n8k32.s32: what addr points to must be s32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.row.m8n8k32.s32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.store.d.sync.aligned.row.m8n8k32.s32 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n8k32.s32 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1])
-      : "memory");
-  } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n8k32.global.s32 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_global(addr)), "r"(values[0]), "r"(values[1])
-      : "memory");
-  } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n8k32.shared.s32 [%0], {%1, %2};"
-      :
-      : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.row.m8n8k32.s32 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
-  }
-}
-
-/// Stores the result of `wmma.mma` from a warp's registers to memory.
-///
-///     wmma.store.d.sync.aligned.row.m8n8k32{.<space>}.s32 [addr], values, stride;
-///       space: .global .shared
-///
-/// Needs sm_75 or later with PTX 6.3.
-/// @param addr The first element.
-/// @param values This lane's part of the matrix.
-/// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
-/// dense.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(
-  space_t<Space>, AddrPtr addr, const int32_t (&values)[2], uint32_t stride) {
-  static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.row.m8n8k32.s32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>,
-    "wmma.store.d.sync.aligned.row.m8n8k32.s32: what addr points to must be s32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.row.m8n8k32.s32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.store.d.sync.aligned.row.m8n8k32.s32 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n8k32.s32 [%0], {%1, %2}, %3;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
-      : "memory");
-  } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n8k32.global.s32 [%0], {%1, %2}, %3;"
-      :
-      : "l"(detail::as_global(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
-      : "memory");
-  } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n8k32.shared.s32 [%0], {%1, %2}, %3;"
-      :
-      : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.row.m8n8k32.s32 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
-  }
-}
-
-/// Stores the result of `wmma.mma` from a warp's registers to memory.
-///
-///     wmma.store.d.sync.aligned.row.m8n8k128{.<space>}.s32 [addr], values;
-///       space: .global .shared
-///
-/// Needs sm_75 or later with PTX 6.3.
-/// @param addr The first element.
-/// @param values This lane's part of the matrix.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(space_t<Space>, AddrPtr addr, const int32_t (&values)[2]) {
-  static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.row.m8n8k128.s32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>,
-    "wmma.store.d.sync.aligned.row.m8n8k128.s32: what addr points to must be s32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.row.m8n8k128.s32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.store.d.sync.aligned.row.m8n8k128.s32 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n8k128.s32 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1])
-      : "memory");
-  } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n8k128.global.s32 [%0], {%1, %2};"
-      :
-      : "l"(detail::as_global(addr)), "r"(values[0]), "r"(values[1])
-      : "memory");
-  } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n8k128.shared.s32 [%0], {%1, %2};"
-      :
-      : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.row.m8n8k128.s32 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
-  }
-}
-
-/// Stores the result of `wmma.mma` from a warp's registers to memory.
-///
-///     wmma.store.d.sync.aligned.row.m8n8k128{.<space>}.s32 [addr], values, stride;
-///       space: .global .shared
-///
-/// Needs sm_75 or later with PTX 6.3.
-/// @param addr The first element.
-/// @param values This lane's part of the matrix.
-/// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
-/// dense.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(
-  space_t<Space>, AddrPtr addr, const int32_t (&values)[2], uint32_t stride) {
-  static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "wmma.store.d.sync.aligned.row.m8n8k128.s32 takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>,
-    "wmma.store.d.sync.aligned.row.m8n8k128.s32: what addr points to must be s32");
-  static_assert(detail::is_writable<AddrPtr>,
-    "wmma.store.d.sync.aligned.row.m8n8k128.s32 writes through addr, which points to const");
-  static_assert(Host || (PTXGEN_SM >= 75),
-    "wmma.store.d.sync.aligned.row.m8n8k128.s32 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
-  if constexpr (Space == dot_space::generic) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n8k128.s32 [%0], {%1, %2}, %3;"
-      :
-      : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
-      : "memory");
-  } else if constexpr (Space == dot_space::global) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n8k128.global.s32 [%0], {%1, %2}, %3;"
-      :
-      : "l"(detail::as_global(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
-      : "memory");
-  } else if constexpr (Space == dot_space::shared) {
-    asm volatile(
-      "wmma.store.d.sync.aligned.row.m8n8k128.shared.s32 [%0], {%1, %2}, %3;"
-      :
-      : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "wmma.store.d.sync.aligned.row.m8n8k128.s32 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
-  }
-}
-
-/// Stores the result of `wmma.mma` from a warp's registers to memory.
-///
 ///     wmma.store.d.sync.aligned.col.m16n16k16{.<space>}.f16 [addr], values;
 ///       space: .global .shared
 ///
@@ -2072,6 +1710,368 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(
   } else {
     static_assert(detail::never<Host>,
       "wmma.store.d.sync.aligned.col.m32n8k16 has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
+  }
+}
+
+/// Stores the result of `wmma.mma` from a warp's registers to memory.
+///
+///     wmma.store.d.sync.aligned.row.m16n16k8{.<space>}.f32 [addr], values;
+///       space: .global .shared
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param addr The first element.
+/// @param values This lane's part of the matrix.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(space_t<Space>, AddrPtr addr, const float (&values)[8]) {
+  static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
+    "wmma.store.d.sync.aligned.row.m16n16k8.f32 takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "wmma.store.d.sync.aligned.row.m16n16k8.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "wmma.store.d.sync.aligned.row.m16n16k8.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80),
+    "wmma.store.d.sync.aligned.row.m16n16k8.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  if constexpr (Space == dot_space::generic) {
+    asm volatile(
+      "wmma.store.d.sync.aligned.row.m16n16k8.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+      :
+      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]),
+        "f"(values[2]), "f"(values[3]), "f"(values[4]),
+        "f"(values[5]), "f"(values[6]), "f"(values[7])
+      : "memory");
+  } else if constexpr (Space == dot_space::global) {
+    asm volatile(
+      "wmma.store.d.sync.aligned.row.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+      :
+      : "l"(detail::as_global(addr)), "f"(values[0]), "f"(values[1]),
+        "f"(values[2]), "f"(values[3]), "f"(values[4]),
+        "f"(values[5]), "f"(values[6]), "f"(values[7])
+      : "memory");
+  } else if constexpr (Space == dot_space::shared) {
+    asm volatile(
+      "wmma.store.d.sync.aligned.row.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
+      :
+      : "r"(detail::as_shared(addr)), "f"(values[0]), "f"(values[1]),
+        "f"(values[2]), "f"(values[3]), "f"(values[4]),
+        "f"(values[5]), "f"(values[6]), "f"(values[7])
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "wmma.store.d.sync.aligned.row.m16n16k8.f32 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+  }
+}
+
+/// Stores the result of `wmma.mma` from a warp's registers to memory.
+///
+///     wmma.store.d.sync.aligned.row.m16n16k8{.<space>}.f32 [addr], values, stride;
+///       space: .global .shared
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param addr The first element.
+/// @param values This lane's part of the matrix.
+/// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
+/// dense.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(
+  space_t<Space>, AddrPtr addr, const float (&values)[8], uint32_t stride) {
+  static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
+    "wmma.store.d.sync.aligned.row.m16n16k8.f32 takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+    "wmma.store.d.sync.aligned.row.m16n16k8.f32: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "wmma.store.d.sync.aligned.row.m16n16k8.f32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80),
+    "wmma.store.d.sync.aligned.row.m16n16k8.f32 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  if constexpr (Space == dot_space::generic) {
+    asm volatile(
+      "wmma.store.d.sync.aligned.row.m16n16k8.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "l"(detail::as_generic(addr)), "f"(values[0]), "f"(values[1]),
+        "f"(values[2]), "f"(values[3]), "f"(values[4]),
+        "f"(values[5]), "f"(values[6]), "f"(values[7]),
+        "r"(stride)
+      : "memory");
+  } else if constexpr (Space == dot_space::global) {
+    asm volatile(
+      "wmma.store.d.sync.aligned.row.m16n16k8.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "l"(detail::as_global(addr)), "f"(values[0]), "f"(values[1]),
+        "f"(values[2]), "f"(values[3]), "f"(values[4]),
+        "f"(values[5]), "f"(values[6]), "f"(values[7]),
+        "r"(stride)
+      : "memory");
+  } else if constexpr (Space == dot_space::shared) {
+    asm volatile(
+      "wmma.store.d.sync.aligned.row.m16n16k8.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
+      :
+      : "r"(detail::as_shared(addr)), "f"(values[0]), "f"(values[1]),
+        "f"(values[2]), "f"(values[3]), "f"(values[4]),
+        "f"(values[5]), "f"(values[6]), "f"(values[7]),
+        "r"(stride)
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "wmma.store.d.sync.aligned.row.m16n16k8.f32 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+  }
+}
+
+/// Stores the result of `wmma.mma` from a warp's registers to memory.
+///
+///     wmma.store.d.sync.aligned.row.m8n8k4{.<space>}.f64 [addr], values;
+///       space: .global .shared
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param addr The first element.
+/// @param values This lane's part of the matrix.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const double (&values)[2]) {
+  static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
+    "wmma.store.d.sync.aligned.row.m8n8k4.f64 takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_f64<detail::pointee<AddrPtr>>,
+    "wmma.store.d.sync.aligned.row.m8n8k4.f64: what addr points to must be f64");
+  static_assert(detail::is_writable<AddrPtr>,
+    "wmma.store.d.sync.aligned.row.m8n8k4.f64 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80),
+    "wmma.store.d.sync.aligned.row.m8n8k4.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  if constexpr (Space == dot_space::generic) {
+    asm volatile(
+      "wmma.store.d.sync.aligned.row.m8n8k4.f64 [%0], {%1, %2};"
+      :
+      : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1])
+      : "memory");
+  } else if constexpr (Space == dot_space::global) {
+    asm volatile(
+      "wmma.store.d.sync.aligned.row.m8n8k4.global.f64 [%0], {%1, %2};"
+      :
+      : "l"(detail::as_global(addr)), "d"(values[0]), "d"(values[1])
+      : "memory");
+  } else if constexpr (Space == dot_space::shared) {
+    asm volatile(
+      "wmma.store.d.sync.aligned.row.m8n8k4.shared.f64 [%0], {%1, %2};"
+      :
+      : "r"(detail::as_shared(addr)), "d"(values[0]), "d"(values[1])
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "wmma.store.d.sync.aligned.row.m8n8k4.f64 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+  }
+}
+
+/// Stores the result of `wmma.mma` from a warp's registers to memory.
+///
+///     wmma.store.d.sync.aligned.row.m8n8k4{.<space>}.f64 [addr], values, stride;
+///       space: .global .shared
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param addr The first element.
+/// @param values This lane's part of the matrix.
+/// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
+/// dense.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const double (&values)[2], uint32_t stride) {
+  static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
+    "wmma.store.d.sync.aligned.row.m8n8k4.f64 takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_f64<detail::pointee<AddrPtr>>,
+    "wmma.store.d.sync.aligned.row.m8n8k4.f64: what addr points to must be f64");
+  static_assert(detail::is_writable<AddrPtr>,
+    "wmma.store.d.sync.aligned.row.m8n8k4.f64 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 80),
+    "wmma.store.d.sync.aligned.row.m8n8k4.f64 needs sm_80 or later with PTX 7.0" PTXGEN_BUILDING);
+  if constexpr (Space == dot_space::generic) {
+    asm volatile(
+      "wmma.store.d.sync.aligned.row.m8n8k4.f64 [%0], {%1, %2}, %3;"
+      :
+      : "l"(detail::as_generic(addr)), "d"(values[0]), "d"(values[1]), "r"(stride)
+      : "memory");
+  } else if constexpr (Space == dot_space::global) {
+    asm volatile(
+      "wmma.store.d.sync.aligned.row.m8n8k4.global.f64 [%0], {%1, %2}, %3;"
+      :
+      : "l"(detail::as_global(addr)), "d"(values[0]), "d"(values[1]), "r"(stride)
+      : "memory");
+  } else if constexpr (Space == dot_space::shared) {
+    asm volatile(
+      "wmma.store.d.sync.aligned.row.m8n8k4.shared.f64 [%0], {%1, %2}, %3;"
+      :
+      : "r"(detail::as_shared(addr)), "d"(values[0]), "d"(values[1]), "r"(stride)
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "wmma.store.d.sync.aligned.row.m8n8k4.f64 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+  }
+}
+
+/// Stores the result of `wmma.mma` from a warp's registers to memory.
+///
+///     wmma.store.d.sync.aligned.row.m8n8k32{.<space>}.s32 [addr], values;
+///       space: .global .shared
+///
+/// Needs sm_75 or later with PTX 6.3.
+/// @param addr The first element.
+/// @param values This lane's part of the matrix.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(space_t<Space>, AddrPtr addr, const int32_t (&values)[2]) {
+  static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
+    "wmma.store.d.sync.aligned.row.m8n8k32.s32 takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_s32<detail::pointee<AddrPtr>>,
+    "wmma.store.d.sync.aligned.row.m8n8k32.s32: what addr points to must be s32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "wmma.store.d.sync.aligned.row.m8n8k32.s32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 75),
+    "wmma.store.d.sync.aligned.row.m8n8k32.s32 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+  if constexpr (Space == dot_space::generic) {
+    asm volatile(
+      "wmma.store.d.sync.aligned.row.m8n8k32.s32 [%0], {%1, %2};"
+      :
+      : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1])
+      : "memory");
+  } else if constexpr (Space == dot_space::global) {
+    asm volatile(
+      "wmma.store.d.sync.aligned.row.m8n8k32.global.s32 [%0], {%1, %2};"
+      :
+      : "l"(detail::as_global(addr)), "r"(values[0]), "r"(values[1])
+      : "memory");
+  } else if constexpr (Space == dot_space::shared) {
+    asm volatile(
+      "wmma.store.d.sync.aligned.row.m8n8k32.shared.s32 [%0], {%1, %2};"
+      :
+      : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1])
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "wmma.store.d.sync.aligned.row.m8n8k32.s32 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+  }
+}
+
+/// Stores the result of `wmma.mma` from a warp's registers to memory.
+///
+///     wmma.store.d.sync.aligned.row.m8n8k32{.<space>}.s32 [addr], values, stride;
+///       space: .global .shared
+///
+/// Needs sm_75 or later with PTX 6.3.
+/// @param addr The first element.
+/// @param values This lane's part of the matrix.
+/// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
+/// dense.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(
+  space_t<Space>, AddrPtr addr, const int32_t (&values)[2], uint32_t stride) {
+  static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
+    "wmma.store.d.sync.aligned.row.m8n8k32.s32 takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_s32<detail::pointee<AddrPtr>>,
+    "wmma.store.d.sync.aligned.row.m8n8k32.s32: what addr points to must be s32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "wmma.store.d.sync.aligned.row.m8n8k32.s32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 75),
+    "wmma.store.d.sync.aligned.row.m8n8k32.s32 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+  if constexpr (Space == dot_space::generic) {
+    asm volatile(
+      "wmma.store.d.sync.aligned.row.m8n8k32.s32 [%0], {%1, %2}, %3;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
+      : "memory");
+  } else if constexpr (Space == dot_space::global) {
+    asm volatile(
+      "wmma.store.d.sync.aligned.row.m8n8k32.global.s32 [%0], {%1, %2}, %3;"
+      :
+      : "l"(detail::as_global(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
+      : "memory");
+  } else if constexpr (Space == dot_space::shared) {
+    asm volatile(
+      "wmma.store.d.sync.aligned.row.m8n8k32.shared.s32 [%0], {%1, %2}, %3;"
+      :
+      : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "wmma.store.d.sync.aligned.row.m8n8k32.s32 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+  }
+}
+
+/// Stores the result of `wmma.mma` from a warp's registers to memory.
+///
+///     wmma.store.d.sync.aligned.row.m8n8k128{.<space>}.s32 [addr], values;
+///       space: .global .shared
+///
+/// Needs sm_75 or later with PTX 6.3.
+/// @param addr The first element.
+/// @param values This lane's part of the matrix.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(space_t<Space>, AddrPtr addr, const int32_t (&values)[2]) {
+  static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
+    "wmma.store.d.sync.aligned.row.m8n8k128.s32 takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_s32<detail::pointee<AddrPtr>>,
+    "wmma.store.d.sync.aligned.row.m8n8k128.s32: what addr points to must be s32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "wmma.store.d.sync.aligned.row.m8n8k128.s32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 75),
+    "wmma.store.d.sync.aligned.row.m8n8k128.s32 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+  if constexpr (Space == dot_space::generic) {
+    asm volatile(
+      "wmma.store.d.sync.aligned.row.m8n8k128.s32 [%0], {%1, %2};"
+      :
+      : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1])
+      : "memory");
+  } else if constexpr (Space == dot_space::global) {
+    asm volatile(
+      "wmma.store.d.sync.aligned.row.m8n8k128.global.s32 [%0], {%1, %2};"
+      :
+      : "l"(detail::as_global(addr)), "r"(values[0]), "r"(values[1])
+      : "memory");
+  } else if constexpr (Space == dot_space::shared) {
+    asm volatile(
+      "wmma.store.d.sync.aligned.row.m8n8k128.shared.s32 [%0], {%1, %2};"
+      :
+      : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1])
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "wmma.store.d.sync.aligned.row.m8n8k128.s32 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+  }
+}
+
+/// Stores the result of `wmma.mma` from a warp's registers to memory.
+///
+///     wmma.store.d.sync.aligned.row.m8n8k128{.<space>}.s32 [addr], values, stride;
+///       space: .global .shared
+///
+/// Needs sm_75 or later with PTX 6.3.
+/// @param addr The first element.
+/// @param values This lane's part of the matrix.
+/// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
+/// dense.
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(
+  space_t<Space>, AddrPtr addr, const int32_t (&values)[2], uint32_t stride) {
+  static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
+    "wmma.store.d.sync.aligned.row.m8n8k128.s32 takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_s32<detail::pointee<AddrPtr>>,
+    "wmma.store.d.sync.aligned.row.m8n8k128.s32: what addr points to must be s32");
+  static_assert(detail::is_writable<AddrPtr>,
+    "wmma.store.d.sync.aligned.row.m8n8k128.s32 writes through addr, which points to const");
+  static_assert(Host || (PTXGEN_SM >= 75),
+    "wmma.store.d.sync.aligned.row.m8n8k128.s32 needs sm_75 or later with PTX 6.3" PTXGEN_BUILDING);
+  if constexpr (Space == dot_space::generic) {
+    asm volatile(
+      "wmma.store.d.sync.aligned.row.m8n8k128.s32 [%0], {%1, %2}, %3;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
+      : "memory");
+  } else if constexpr (Space == dot_space::global) {
+    asm volatile(
+      "wmma.store.d.sync.aligned.row.m8n8k128.global.s32 [%0], {%1, %2}, %3;"
+      :
+      : "l"(detail::as_global(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
+      : "memory");
+  } else if constexpr (Space == dot_space::shared) {
+    asm volatile(
+      "wmma.store.d.sync.aligned.row.m8n8k128.shared.s32 [%0], {%1, %2}, %3;"
+      :
+      : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
+      : "memory");
+  } else {
+    static_assert(detail::never<Host>,
+      "wmma.store.d.sync.aligned.row.m8n8k128.s32 has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
 
