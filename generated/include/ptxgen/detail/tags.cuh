@@ -281,6 +281,66 @@ using component_a_t = texture_component_t<dot_texture_component::a>;
 [[maybe_unused]] static constexpr component_b_t component_b{}; ///< .b
 [[maybe_unused]] static constexpr component_a_t component_a{}; ///< .a
 
+enum class dot_collector_a { none = -1, fill, use, lastuse, discard };
+template <dot_collector_a Value>
+using collector_a_t = constant<dot_collector_a, Value>;
+using collector_a_fill_t = collector_a_t<dot_collector_a::fill>;
+using collector_a_use_t = collector_a_t<dot_collector_a::use>;
+using collector_a_lastuse_t = collector_a_t<dot_collector_a::lastuse>;
+using collector_a_discard_t = collector_a_t<dot_collector_a::discard>;
+[[maybe_unused]] static constexpr collector_a_fill_t collector_a_fill{}; ///< .collector::a::fill
+[[maybe_unused]] static constexpr collector_a_use_t collector_a_use{}; ///< .collector::a::use
+[[maybe_unused]] static constexpr collector_a_lastuse_t collector_a_lastuse{}; ///< .collector::a::lastuse
+[[maybe_unused]] static constexpr collector_a_discard_t collector_a_discard{}; ///< .collector::a::discard
+
+enum class dot_collector_b { none = -1, fill, use, lastuse, discard };
+template <dot_collector_b Value>
+using collector_b_t = constant<dot_collector_b, Value>;
+using collector_b_fill_t = collector_b_t<dot_collector_b::fill>;
+using collector_b_use_t = collector_b_t<dot_collector_b::use>;
+using collector_b_lastuse_t = collector_b_t<dot_collector_b::lastuse>;
+using collector_b_discard_t = collector_b_t<dot_collector_b::discard>;
+[[maybe_unused]] static constexpr collector_b_fill_t collector_b_fill{}; ///< .collector::b::fill
+[[maybe_unused]] static constexpr collector_b_use_t collector_b_use{}; ///< .collector::b::use
+[[maybe_unused]] static constexpr collector_b_lastuse_t collector_b_lastuse{}; ///< .collector::b::lastuse
+[[maybe_unused]] static constexpr collector_b_discard_t collector_b_discard{}; ///< .collector::b::discard
+
+enum class dot_collector { none = -1, b0_fill, b0_use, b0_lastuse, b0_discard, b1_fill, b1_use, b1_lastuse, b1_discard, b2_fill, b2_use, b2_lastuse, b2_discard, b3_fill, b3_use, b3_lastuse, b3_discard };
+template <dot_collector Value>
+using collector_t = constant<dot_collector, Value>;
+using collector_b0_fill_t = collector_t<dot_collector::b0_fill>;
+using collector_b0_use_t = collector_t<dot_collector::b0_use>;
+using collector_b0_lastuse_t = collector_t<dot_collector::b0_lastuse>;
+using collector_b0_discard_t = collector_t<dot_collector::b0_discard>;
+using collector_b1_fill_t = collector_t<dot_collector::b1_fill>;
+using collector_b1_use_t = collector_t<dot_collector::b1_use>;
+using collector_b1_lastuse_t = collector_t<dot_collector::b1_lastuse>;
+using collector_b1_discard_t = collector_t<dot_collector::b1_discard>;
+using collector_b2_fill_t = collector_t<dot_collector::b2_fill>;
+using collector_b2_use_t = collector_t<dot_collector::b2_use>;
+using collector_b2_lastuse_t = collector_t<dot_collector::b2_lastuse>;
+using collector_b2_discard_t = collector_t<dot_collector::b2_discard>;
+using collector_b3_fill_t = collector_t<dot_collector::b3_fill>;
+using collector_b3_use_t = collector_t<dot_collector::b3_use>;
+using collector_b3_lastuse_t = collector_t<dot_collector::b3_lastuse>;
+using collector_b3_discard_t = collector_t<dot_collector::b3_discard>;
+[[maybe_unused]] static constexpr collector_b0_fill_t collector_b0_fill{}; ///< .collector::b0::fill
+[[maybe_unused]] static constexpr collector_b0_use_t collector_b0_use{}; ///< .collector::b0::use
+[[maybe_unused]] static constexpr collector_b0_lastuse_t collector_b0_lastuse{}; ///< .collector::b0::lastuse
+[[maybe_unused]] static constexpr collector_b0_discard_t collector_b0_discard{}; ///< .collector::b0::discard
+[[maybe_unused]] static constexpr collector_b1_fill_t collector_b1_fill{}; ///< .collector::b1::fill
+[[maybe_unused]] static constexpr collector_b1_use_t collector_b1_use{}; ///< .collector::b1::use
+[[maybe_unused]] static constexpr collector_b1_lastuse_t collector_b1_lastuse{}; ///< .collector::b1::lastuse
+[[maybe_unused]] static constexpr collector_b1_discard_t collector_b1_discard{}; ///< .collector::b1::discard
+[[maybe_unused]] static constexpr collector_b2_fill_t collector_b2_fill{}; ///< .collector::b2::fill
+[[maybe_unused]] static constexpr collector_b2_use_t collector_b2_use{}; ///< .collector::b2::use
+[[maybe_unused]] static constexpr collector_b2_lastuse_t collector_b2_lastuse{}; ///< .collector::b2::lastuse
+[[maybe_unused]] static constexpr collector_b2_discard_t collector_b2_discard{}; ///< .collector::b2::discard
+[[maybe_unused]] static constexpr collector_b3_fill_t collector_b3_fill{}; ///< .collector::b3::fill
+[[maybe_unused]] static constexpr collector_b3_use_t collector_b3_use{}; ///< .collector::b3::use
+[[maybe_unused]] static constexpr collector_b3_lastuse_t collector_b3_lastuse{}; ///< .collector::b3::lastuse
+[[maybe_unused]] static constexpr collector_b3_discard_t collector_b3_discard{}; ///< .collector::b3::discard
+
 enum class dot_video_types { none = -1, u32_u32_u32, u32_u32_s32, u32_s32_u32, u32_s32_s32, s32_u32_u32, s32_u32_s32, s32_s32_u32, s32_s32_s32, u32_u32, u32_s32, s32_u32, s32_s32 };
 template <dot_video_types Value>
 using video_types_t = constant<dot_video_types, Value>;
@@ -446,6 +506,30 @@ template <> struct text<dot_texture_component::r> { static constexpr char value[
 template <> struct text<dot_texture_component::g> { static constexpr char value[] = ".g"; };
 template <> struct text<dot_texture_component::b> { static constexpr char value[] = ".b"; };
 template <> struct text<dot_texture_component::a> { static constexpr char value[] = ".a"; };
+template <> struct text<dot_collector_a::fill> { static constexpr char value[] = ".collector::a::fill"; };
+template <> struct text<dot_collector_a::use> { static constexpr char value[] = ".collector::a::use"; };
+template <> struct text<dot_collector_a::lastuse> { static constexpr char value[] = ".collector::a::lastuse"; };
+template <> struct text<dot_collector_a::discard> { static constexpr char value[] = ".collector::a::discard"; };
+template <> struct text<dot_collector_b::fill> { static constexpr char value[] = ".collector::b::fill"; };
+template <> struct text<dot_collector_b::use> { static constexpr char value[] = ".collector::b::use"; };
+template <> struct text<dot_collector_b::lastuse> { static constexpr char value[] = ".collector::b::lastuse"; };
+template <> struct text<dot_collector_b::discard> { static constexpr char value[] = ".collector::b::discard"; };
+template <> struct text<dot_collector::b0_fill> { static constexpr char value[] = ".collector::b0::fill"; };
+template <> struct text<dot_collector::b0_use> { static constexpr char value[] = ".collector::b0::use"; };
+template <> struct text<dot_collector::b0_lastuse> { static constexpr char value[] = ".collector::b0::lastuse"; };
+template <> struct text<dot_collector::b0_discard> { static constexpr char value[] = ".collector::b0::discard"; };
+template <> struct text<dot_collector::b1_fill> { static constexpr char value[] = ".collector::b1::fill"; };
+template <> struct text<dot_collector::b1_use> { static constexpr char value[] = ".collector::b1::use"; };
+template <> struct text<dot_collector::b1_lastuse> { static constexpr char value[] = ".collector::b1::lastuse"; };
+template <> struct text<dot_collector::b1_discard> { static constexpr char value[] = ".collector::b1::discard"; };
+template <> struct text<dot_collector::b2_fill> { static constexpr char value[] = ".collector::b2::fill"; };
+template <> struct text<dot_collector::b2_use> { static constexpr char value[] = ".collector::b2::use"; };
+template <> struct text<dot_collector::b2_lastuse> { static constexpr char value[] = ".collector::b2::lastuse"; };
+template <> struct text<dot_collector::b2_discard> { static constexpr char value[] = ".collector::b2::discard"; };
+template <> struct text<dot_collector::b3_fill> { static constexpr char value[] = ".collector::b3::fill"; };
+template <> struct text<dot_collector::b3_use> { static constexpr char value[] = ".collector::b3::use"; };
+template <> struct text<dot_collector::b3_lastuse> { static constexpr char value[] = ".collector::b3::lastuse"; };
+template <> struct text<dot_collector::b3_discard> { static constexpr char value[] = ".collector::b3::discard"; };
 template <> struct text<dot_video_types::u32_u32_u32> { static constexpr char value[] = ".u32.u32.u32"; };
 template <> struct text<dot_video_types::u32_u32_s32> { static constexpr char value[] = ".u32.u32.s32"; };
 template <> struct text<dot_video_types::u32_s32_u32> { static constexpr char value[] = ".u32.s32.u32"; };

@@ -1,0 +1,49 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: fabric.try_put.async.tensor
+summary: Starts a copy of a tensor's tile from shared memory to a fabric endpoint.
+manual: fabric-instructions-try-put-async-tensor
+description: |
+  `.multimem` and `.counted::bytes` work as in `fabric.try_put`. Functions with `override` in their name also replace
+  the sizes and strides of the map. The barrier tracks completion, and reports whether the copy failed.
+effect: memory
+modifiers:
+  space: shared::cta
+  sem: relaxed
+  scope: sys
+  dim: 1d 2d 3d 4d 5d
+  override: none override::global_dim override::global_dim_stride
+requires: sm_107f ptx 9.4
+rules:
+  override=override::global_dim: dim=1d
+  override=override::global_dim_stride: dim!=1d
+let:
+  counted: {counted::bytes: counted}
+  overridden: {override: override}
+operands:
+  map: generic const void* -- The tensor map, whose base address the endpoint and offset replace.
+  endpoint: u32 -- The logical endpoint.
+  offset: u64 -- Where the tensor is in the endpoint; a multiple of 16.
+  sizes: b16[dim] if override -- Replace the map's extents, in the low 8 bits of each.
+  strides: b32[dim - 1] if override=override::global_dim_stride -- Replace the map's strides, in units of 16 bytes.
+  strides_high: b16 if override=override::global_dim_stride -- Four more bits for each stride, the first lowest.
+  coordinates: s32[dim] -- The first element of the tile.
+  counter: u64 if counted::bytes -- Where the 8-byte counter is in the endpoint; a multiple of 256.
+  src: shared const void* -- The source.
+  size: u32 -- The number of bytes, which must be that of the tile.
+  bar: shared b64* -- The barrier, initialized with `layout_v1`.
+  policy: u64 if L2::cache_hint -- A cache policy from `createpolicy`.
+variants:
+  - syntax: fabric.try_put.async.tensor{.multimem}.<dim>.<space>.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric
+      {.counted::bytes}{.L2::cache_hint}.override::global_address.<override>.<sem>.<scope>.b128
+      [map, endpoint, offset{, counter}{, sizes}{, strides}{, strides_high}, coordinates], [src], size, [bar]
+      {, policy}
+    call: fabric_try_put_tensor_<multimem>_<counted>_<overridden>_<L2::cache_hint>(...)
+pitfalls:
+  - The barrier counts units of 16 bytes here, while `fabric_try_get` counts bytes.
+  - Call `fabric_submit` before the phase of the barrier can complete, and wait for that phase before the grid exits.
+example: |
+  __device__ void send(const void* map, unsigned endpoint, int x, int y, const void* tile, unsigned long long* bar) {
+    using namespace ptxgen;
+    fabric_try_put_tensor(space_shared, sem_relaxed, scope_sys, map, endpoint, 0, {x, y}, tile, 4096, bar);
+  }

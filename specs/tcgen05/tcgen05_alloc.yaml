@@ -1,0 +1,26 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: tcgen05.alloc
+summary: Allocates columns of tensor memory, and writes their address to shared memory.
+manual: tcgen05-instructions-tcgen05-alloc-dealloc-relinquish-alloc-permit
+description: |
+  One whole warp calls it, or with `cta_group_2` one warp in each block of the pair. It blocks until the columns are
+  free. An `.exclusive` allocation waits until it is the only one, and stays so until it is released.
+effect: memory
+requires: {always: tcgen05, exclusive: ptx 9.4}
+modifiers:
+  cta_group: cta_group::1 cta_group::2
+operands:
+  dst: shared b32* -- Receives the tensor memory address.
+  columns: u32 -- A power of two from 32 to 512. With `.exclusive`, a multiple of 32, up to 576 on sm_107.
+variants:
+  - syntax: tcgen05.alloc{.exclusive}.<cta_group>.sync.aligned.shared::cta.b32 [dst], columns
+    call: tcgen05_alloc_<exclusive>(cta_group, dst, columns)
+pitfalls:
+  - Every `tcgen05` instruction of a kernel must have the same CTA group.
+  - Other warps may read `dst` only after a barrier, with the two `tcgen05.fence` calls around it.
+  - A block's later allocation may not have more columns than an earlier one.
+example: |
+  __device__ void reserve(unsigned* slot) {
+    if (threadIdx.x < 32) ptxgen::tcgen05_alloc(ptxgen::cta_group_1, slot, 128);
+  }

@@ -1,0 +1,24 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: tcgen05.dealloc
+summary: Releases an allocation of tensor memory.
+manual: tcgen05-instructions-tcgen05-alloc-dealloc-relinquish-alloc-permit
+description: |
+  One whole warp calls it, or with `cta_group_2` one warp in each block of the pair. `.exclusive` must be as it was in
+  the allocation.
+effect: memory
+requires: {always: tcgen05, exclusive: ptx 9.4}
+modifiers:
+  cta_group: cta_group::1 cta_group::2
+operands:
+  taddr: u32 -- The address that `tcgen05_alloc` wrote.
+  columns: u32 -- How many columns were allocated.
+variants:
+  - syntax: tcgen05.dealloc{.exclusive}.<cta_group>.sync.aligned.b32 taddr, columns
+pitfalls:
+  - The end of a kernel does not release tensor memory. Every allocation needs this call first.
+  - With `cta_group_2`, synchronize the two blocks first, so that neither still uses the columns.
+example: |
+  __device__ void release(unsigned taddr) {
+    if (threadIdx.x < 32) ptxgen::tcgen05_dealloc(ptxgen::cta_group_1, taddr, 128);
+  }

@@ -1,0 +1,51 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: tcgen05.mma.ws
+summary: Starts a weight-stationary matrix multiply-add into tensor memory.
+manual: tcgen05-mma-instructions-mma-ws
+description: |
+  One thread issues the whole `D = A * B + D`, and `tcgen05_commit` reports its completion. Functions with `tmem_a` in
+  their name read A from tensor memory. Four collector buffers can keep B for later multiplies; one is chosen by a hint
+  after the last operand, such as `collector_b0_fill`, or by the function's name as in `cuda::ptx`.
+effect: memory
+modifiers:
+  cta_group: cta_group::1
+  kind: kind::f16 kind::tf32 kind::f8f6f4 kind::i8 kind::ti16
+  collector: none
+    collector::b0::fill collector::b0::use collector::b0::lastuse collector::b0::discard
+    collector::b1::fill collector::b1::use collector::b1::lastuse collector::b1::discard
+    collector::b2::fill collector::b2::use collector::b2::lastuse collector::b2::discard
+    collector::b3::fill collector::b3::use collector::b3::lastuse collector::b3::discard
+requires:
+  always: tcgen05
+  kind=kind::i8: sm_100a sm_110a
+  kind=kind::ti16: sm_107f ptx 9.4
+operands:
+  d_tmem: u32 -- The accumulator D in tensor memory.
+  a_desc: u64 -- The matrix descriptor of A in shared memory.
+  a_tmem: u32 -- A in tensor memory.
+  b_desc: u64 -- The matrix descriptor of B in shared memory.
+  idesc: u32 -- The instruction descriptor, with the shape and the exact types.
+  accumulate: pred -- Whether to add to D; false overwrites it.
+  zero_columns: u64 -- The descriptor of the columns of B that count as zero.
+variants:
+  - syntax: tcgen05.mma.ws.<cta_group>.<kind>.<collector> [d_tmem], a_desc, b_desc, idesc, accumulate{, zero_columns}
+    call:
+      - tcgen05_mma_ws(cta_group, kind, d_tmem, a_desc, b_desc, idesc, accumulate, zero_columns, collector)
+      - tcgen05_mma_ws_<collector>(cta_group, kind, d_tmem, a_desc, b_desc, idesc, accumulate, zero_columns) if collector
+  - syntax: tcgen05.mma.ws.<cta_group>.<kind>.<collector> [d_tmem], [a_tmem], b_desc, idesc, accumulate{, zero_columns}
+    label: tmem_a
+    call:
+      - tcgen05_mma_ws_tmem_a(cta_group, kind, d_tmem, a_tmem, b_desc, idesc, accumulate, zero_columns, collector)
+      - tcgen05_mma_ws_tmem_a_<collector>(cta_group, kind, d_tmem, a_tmem, b_desc, idesc, accumulate, zero_columns)
+        if collector
+pitfalls:
+  - The CTA group comes before the kind here, and after it in `tcgen05_mma`.
+  - Without a collector it discards buffer 0, so it ends an earlier `collector_b0_fill`.
+example: |
+  __device__ void twice(unsigned d0, unsigned d1, unsigned long long a0, unsigned long long a1, unsigned long long b,
+                        unsigned idesc) {
+    using namespace ptxgen;
+    tcgen05_mma_ws(cta_group_1, kind_f16, d0, a0, b, idesc, true, collector_b0_fill);
+    tcgen05_mma_ws(cta_group_1, kind_f16, d1, a1, b, idesc, true, collector_b0_lastuse);
+  }

@@ -1,0 +1,43 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: tcgen05.mma.ws.sp
+summary: Starts a weight-stationary matrix multiply-add into tensor memory, with a sparse A.
+manual: tcgen05-mma-instructions-mma-ws-sp
+description: |
+  It works as `tcgen05.mma.ws` does, but A holds only half of its values and `metadata` says where they belong. The
+  collector buffer for B is a hint after the last operand, such as `collector_b0_fill`.
+effect: memory
+modifiers:
+  cta_group: cta_group::1
+  kind: kind::f16 kind::tf32 kind::f8f6f4 kind::i8 kind::ti16
+  collector: none
+    collector::b0::fill collector::b0::use collector::b0::lastuse collector::b0::discard
+    collector::b1::fill collector::b1::use collector::b1::lastuse collector::b1::discard
+    collector::b2::fill collector::b2::use collector::b2::lastuse collector::b2::discard
+    collector::b3::fill collector::b3::use collector::b3::lastuse collector::b3::discard
+requires:
+  always: tcgen05
+  kind=kind::i8: sm_100a sm_110a
+  kind=kind::ti16: sm_107f ptx 9.4
+operands:
+  d_tmem: u32 -- The accumulator D in tensor memory.
+  a_desc: u64 -- The matrix descriptor of A in shared memory.
+  a_tmem: u32 -- A in tensor memory.
+  b_desc: u64 -- The matrix descriptor of B in shared memory.
+  idesc: u32 -- The instruction descriptor, with the shape and the exact types.
+  accumulate: pred -- Whether to add to D; false overwrites it.
+  metadata: u32 -- The positions of the values of A, in tensor memory.
+  zero_columns: u64 -- The descriptor of the columns of B that count as zero.
+variants:
+  - syntax: tcgen05.mma.ws.sp.<cta_group>.<kind>.<collector>
+      [d_tmem], a_desc, b_desc, [metadata], idesc, accumulate{, zero_columns}
+  - syntax: tcgen05.mma.ws.sp.<cta_group>.<kind>.<collector>
+      [d_tmem], [a_tmem], b_desc, [metadata], idesc, accumulate{, zero_columns}
+    label: tmem_a
+    call: tcgen05_mma_ws_sp_tmem_a(...)
+pitfalls:
+  - The CTA group comes before the kind here, and after it in `tcgen05_mma_sp`.
+example: |
+  __device__ void step(unsigned d, unsigned long long a, unsigned long long b, unsigned metadata, unsigned idesc) {
+    ptxgen::tcgen05_mma_ws_sp(ptxgen::cta_group_1, ptxgen::kind_f16, d, a, b, metadata, idesc, true);
+  }

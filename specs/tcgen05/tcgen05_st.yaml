@@ -1,0 +1,33 @@
+# yaml-language-server: $schema=../../generated/schema/instruction.json
+format: 1
+instruction: tcgen05.st
+summary: Starts a warp's store from registers to tensor memory.
+manual: tcgen05-instructions-tcgen05-st
+description: |
+  A shape is lanes by bits, and the array's length says how often it repeats along the columns. `.16x32bx2` is two
+  accesses of 16 lanes. `.unpack::16b` spreads the halves of each register over two neighbouring columns.
+effect: memory
+requires: tcgen05
+modifiers:
+  shape: 16x64b 16x128b 16x256b 32x32b 16x32bx2
+  num: x1 x2 x4 x8 x16 x32 x64 x128
+let:
+  registers: {shape=16x128b: = 2 * num, shape=16x256b: = 4 * num, else: = num}
+operands:
+  taddr: u32 -- The first lane in the high half, and the first column in the low half; the same in the whole warp.
+  split: imm 0..2147483647 if shape=16x32bx2 -- What the second access adds to `taddr`.
+  values: b32[registers] -- What to store.
+rules:
+  always: registers<=128
+variants:
+  - syntax: tcgen05.st.sync.aligned.<shape>.<num>{.unpack::16b}.b32 [taddr]{, split}, values
+    call: tcgen05_st_<shape>_<unpack::16b>(taddr, split, values)
+pitfalls:
+  - The store is complete only after `tcgen05_wait_st`. A multiply that another thread issues also needs a barrier
+    between the two `tcgen05.fence` calls.
+  - Warp `w` of a warpgroup reaches only lanes `32 * w` to `32 * w + 31`, and `taddr` must name those.
+example: |
+  __device__ void clear(unsigned taddr) {
+    const float zeros[8] = {};
+    ptxgen::tcgen05_st_32x32b(taddr, zeros);
+  }
