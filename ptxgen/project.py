@@ -2,22 +2,32 @@
 
 from __future__ import annotations
 
+import fnmatch
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
 
+from ptxgen import subset
 from ptxgen.cxx import availability, calls
 from ptxgen.cxx.names import Style
 from ptxgen.cxx.wrappers import Lowered, Site, lower_all
-from ptxgen.emit import portable, tree
-from ptxgen.emit.environment import Templates
-from ptxgen.emit.files import Renderer
-from ptxgen.emit.views import view
+from ptxgen.emit import single, tree
 from ptxgen.errors import InputError, Invalid
 from ptxgen.settings import Settings
 from ptxgen.spec.catalog import Catalog, forms_by_id
 from ptxgen.spec.gates import Gate
+from ptxgen.spec.model import Instruction
+from ptxgen.toolchain.process import TIMEOUT
+
+# Methods import what they alone need, Jinja above all, since starting up is most of the time that a query takes.
+if TYPE_CHECKING:
+    from ptxgen.emit.environment import Templates
+    from ptxgen.emit.files import Renderer
+    from ptxgen.review.diff import Diff
+    from ptxgen.review.find import Answer, Finder
+    from ptxgen.verify.report import Report
 
 
 @dataclass(frozen=True)
@@ -43,35 +53,77 @@ class Project:
         self.catalog = Catalog(self.settings.folders)
         self._lowered: dict[str, Lowered] = {}
 
+    @classmethod
+    def init(cls, folder: str | Path, namespace: str | None = None) -> Project:
+        """Starts a project with specs of its own in the folder."""
+        from ptxgen import scaffold
+
+        scaffold.create(Path(folder), namespace)
+        return cls(Settings.find(Path(folder)))
+
     @cached_property
     def templates(self) -> Templates:
+        from ptxgen.emit.environment import Templates
+
         return Templates(self.settings.templates)
 
     @cached_property
     def renderer(self) -> Renderer:
+        from ptxgen.emit.files import Renderer
+
         return Renderer(self.catalog.tables, self.style, self.templates)
 
+    def instructions(self, names: Iterable[str] = ()) -> list[Instruction]:
+        """The named instructions; by default those of the `only` or else the `instructions` setting, or all."""
+        stems = []
+        for name in list(names) or self.settings.only or self.settings.instructions:
+            pattern = name.replace("::", "_").replace(".", "_")
+            stems += fnmatch.filter(self.catalog.stems, pattern) or [name]
+        return self.catalog.instructions(stems)
+
     def lowered(self, names: Iterable[str] = ()) -> list[Lowered]:
-        """The wrappers of the named instructions; by default of those in the `only` setting, or of all."""
-        instructions = self.catalog.instructions(list(names) or self.settings.only)
+        """The wrappers of those instructions."""
+        instructions = self.instructions(names)
         new = lower_all((each for each in instructions if each.name not in self._lowered), self.style)
         self._lowered |= {each.instruction.name: each for each in new}
         return [self._lowered[each.name] for each in instructions]
 
+    @cached_property
+    def _rendered(self) -> list[Lowered]:
+        """What the output holds. Verification and queries see the forms of other targets too."""
+        if not self.settings.targets:
+            return self.lowered()
+        targets = [self.target(name) for name in self.settings.targets]
+        if not (kept := [part for each in self.instructions() if (part := subset.on_targets(each, targets))]):
+            raise InputError.of(f"none of the instructions has a form on {' or '.join(targets)}")
+        return lower_all(kept, self.style)
+
     def files(self) -> list[tree.File]:
         """The headers, docs and schemas, without those that list all instructions."""
+        from ptxgen.emit import portable
+
         renderer = self.renderer
-        own = (file for each in self.lowered() for file in (*renderer.headers(each), *renderer.docs(each)))
-        stems = [each.instruction.stem for each in self.lowered()]
+        own = (file for each in self._rendered for file in (*renderer.headers(each), *renderer.docs(each)))
+        stems = [each.instruction.stem for each in self._rendered]
         return [*renderer.support(), *own, *portable.files(self.catalog, stems, renderer)]
 
+    def single_header(self) -> str:
+        """The wrappers as one header that includes nothing."""
+        renderer, rendered = self.renderer, self._rendered
+        files = [*renderer.support(), *(file for each in rendered for file in renderer.headers(each))]
+        return single.joined(files, [f"include/{each.header}" for each in rendered])
+
     def render(self, check: bool = False) -> tree.Changes:
-        """Brings the output folder up to date. With `check`, only reports what is stale.
+        """Brings the output folder, or the single header, up to date. With `check`, only reports what is stale.
 
         With the `only` setting, the files of other instructions that are already there stay as they are.
         """
+        if path := self.settings.single_header:
+            if path.name.split() != [path.name] or path.suffix in (".json", ".rst", ".inc"):
+                raise InputError.of(f"give the single header a name such as ptx.cuh, without spaces, not {path.name!r}")
+            return tree.synchronise(path.parent, [tree.File.marked(path.name, self.single_header())], (), check)
         out, files = self.settings.out, self.files()
-        listed = [each.instruction for each in self.lowered()]
+        listed = [each.instruction for each in self._rendered]
         present = tree.owned(out, [f"include/{self.style.prefix}", "docs", "schema"])
         stems = {path: PurePosixPath(source).stem.replace(".", "_") for path, source in present.items()}
         chosen, there = {each.stem for each in listed}, set(stems.values()) & set(self.catalog.stems)
@@ -80,6 +132,40 @@ class Project:
             listed = [] if chosen <= there else self.catalog.instructions(sorted(there | chosen))
         files += self.renderer.listings(listed) if listed else []
         return tree.synchronise(out, files, present, check)
+
+    @cached_property
+    def _finder(self) -> Finder:
+        from ptxgen.review.find import Finder
+
+        return Finder(self.catalog, self.style)
+
+    def find(self, ptx: str) -> list[Answer]:
+        """For each statement in the text, the wrappers that emit it, or what is wrong with it."""
+        return self._finder.find(ptx)
+
+    def diff(self, old: str | Path, new: str | Path | None = None) -> Diff:
+        """What changed for callers. Each side is a specs folder or a git revision; `new` is by default the present."""
+        from ptxgen.review.diff import diff
+
+        return diff(old, new, self.settings)
+
+    def verify(
+        self,
+        names: Iterable[str] = (),
+        *,
+        ptxas: Sequence[Path] = (),
+        nvrtc: Sequence[Path] = (),
+        stages: Sequence[str] = ("gates", "wrappers"),
+        targets: Sequence[str] = (),
+        thorough: bool = False,
+        timeout: float = TIMEOUT,
+    ) -> Report:
+        """Holds the named instructions, or all, against the tools given, or those that are installed."""
+        from ptxgen.verify.run import verify
+
+        return verify(
+            self, names, ptxas=ptxas, nvrtc=nvrtc, stages=stages, targets=targets, thorough=thorough, timeout=timeout
+        )
 
     def target(self, name: str) -> str:
         """The table's name of a target given as `sm_90`, `SM_90` or `90`."""
@@ -118,7 +204,9 @@ class Project:
 
     def show(self, name: str) -> str:
         """An instruction's signatures, gates and notes as plain text."""
-        (lowered,) = self.lowered([name])
+        from ptxgen.emit.views import view
+
+        (lowered,) = self.lowered([self.catalog.instruction(name).name])
         return self.templates.render(
             "text/show.txt.j2", lowered=lowered, instruction=lowered.instruction, view=view(lowered)
         )
@@ -130,7 +218,8 @@ class Project:
         common = [targets.by_name[name] for name in targets.meet(tuple(site.form.gate for site in sites)).versions]
         # Current toolkits start at sm_75.
         target = next((each.name for each in common if each.number >= 75), common[-1].name if common else "")
-        build = f'nvcc -std=c++17 -I"$(ptxgen --include-dir)" -gencode arch={target.replace("sm", "compute")},code={target} -c'
+        code = f"arch={target.replace('sm', 'compute')},code={target}"
+        build = f'nvcc -std=c++17 -I"$(ptxgen --include-dir)" -gencode {code} -c'
         return self.source([calls.kernel(site, f"form_{n}") for n, site in enumerate(sites)], build if target else "")
 
     def source(self, kernels: Sequence[calls.Kernel], build: str = "") -> str:

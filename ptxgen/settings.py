@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import re
 import tomllib
 from dataclasses import dataclass, fields, replace
@@ -17,10 +18,13 @@ class Settings:
     specs: tuple[Path, ...] = ()  # with none, the bundled specs are used
     bundled: bool = False  # use the bundled specs beside those
     out: Path = Path("generated")
-    only: tuple[str, ...] = ()
+    instructions: tuple[str, ...] = ()  # the output holds these alone: names, or patterns such as `mbarrier.*`
+    targets: tuple[str, ...] = ()  # the output holds only the forms that one of these has
+    only: tuple[str, ...] = ()  # render these, and leave the files of the others as they are
     namespace: str = "ptxgen"
     include_prefix: str = "ptxgen"
-    templates: tuple[Path, ...] = ()
+    templates: tuple[Path, ...] = ()  # folders whose files replace the bundled templates of the same path
+    single_header: Path | None = None  # write this one self-contained file, and nothing under `out`
 
     @property
     def folders(self) -> tuple[Path, ...]:
@@ -33,18 +37,26 @@ class Settings:
     @classmethod
     def find(cls, start: Path = Path()) -> Settings:
         """The settings of the nearest folder, from `start` upwards, that has any."""
-        for depth in range(len(start.resolve().parents) + 1):
-            folder = start.joinpath(*[".."] * depth)
-            if (folder / "ptxgen.toml").is_file():
-                return _read(folder / "ptxgen.toml")
-            if (folder / "pyproject.toml").is_file() and b"tool.ptxgen" in (folder / "pyproject.toml").read_bytes():
-                return _read(folder / "pyproject.toml")
-        return cls()
+        path = settings_file(start)
+        return _read(path) if path else cls()
+
+
+def settings_file(start: Path = Path()) -> Path | None:
+    for depth in range(len(start.resolve().parents) + 1):
+        folder = start.joinpath(*[".."] * depth)
+        if (folder / "ptxgen.toml").is_file():
+            return folder / "ptxgen.toml"
+        if (folder / "pyproject.toml").is_file() and b"tool.ptxgen" in (folder / "pyproject.toml").read_bytes():
+            return folder / "pyproject.toml"
+    return None
 
 
 def _read(path: Path) -> Settings:
     try:
-        text = path.read_text("utf-8-sig")
+        content = path.read_bytes()
+        text = content.decode(
+            "utf-16" if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+        )
         table = tomllib.loads(text)
     except (OSError, ValueError) as error:
         line = re.search(r"at line (\d+)", str(error))
@@ -63,6 +75,8 @@ def _read(path: Path) -> Settings:
             continue
         many, flag = isinstance(field.default, tuple), isinstance(field.default, bool)
         items = value if many and isinstance(value, list) else [value]
+        if key == "targets":  # 90 names sm_90
+            items = [str(item) if type(item) is int else item for item in items]
         if not all(isinstance(item, bool if flag else str) for item in items):
             problems.add(
                 where, f"{key} should be {'true or false' if flag else 'a list of strings' if many else 'a string'}"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import importlib
+from collections.abc import Callable
 from typing import Any
 
 import click
@@ -18,6 +19,9 @@ _COMMANDS = {
     "show": "query",
     "example": "query",
     "verify": "verify",
+    "find": "find",
+    "diff": "diff",
+    "init": "init",
 }
 
 
@@ -45,22 +49,26 @@ class _Commands(click.Group):
             gc.enable()
 
 
-def _include_dir(context: click.Context, _: click.Parameter, wanted: bool) -> None:
-    if wanted:
-        click.echo(ptxgen.get_include())
-        context.exit()
+def _folder_option(name: str, folder: str, what: str) -> Callable[[Callable[[], None]], Callable[[], None]]:
+    def show(context: click.Context, _: click.Parameter, wanted: bool) -> None:
+        if wanted:
+            click.echo(folder)
+            context.exit()
+
+    return click.option(
+        name,
+        is_flag=True,
+        is_eager=True,
+        expose_value=False,
+        callback=show,
+        help=f"Print the folder of {what} and exit.",
+    )
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(ptxgen.__version__, prog_name="ptxgen", message="%(prog)s %(version)s")
-@click.option(
-    "--include-dir",
-    is_flag=True,
-    is_eager=True,
-    expose_value=False,
-    callback=_include_dir,
-    help="Print the folder of the ready headers and exit.",
-)
+@_folder_option("--include-dir", ptxgen.get_include(), "the ready headers")
+@_folder_option("--cmake-dir", ptxgen.get_cmake_dir(), "the CMake package")
 def main() -> None:
     """C++ wrappers and docs for PTX, generated from YAML specs.
 

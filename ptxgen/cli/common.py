@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from ptxgen.project import Project
 from ptxgen.settings import Settings
+
+if TYPE_CHECKING:
+    from ptxgen.project import Project
 
 FINDING = 1
 BAD_INPUT = 2
@@ -23,6 +25,8 @@ specs_option = click.option(
 
 
 def project(**flags: Any) -> Project:
+    from ptxgen.project import Project  # `ptxgen --include-dir` needs none of the generator
+
     return Project(Settings.find().override(**flags))
 
 

@@ -27,7 +27,7 @@ def list_command(
         context.exit(0 if rows else FINDING)
     wanted, targets = current.target(target) if target else None, current.catalog.tables.targets
     table = [("INSTRUCTION", "FORMS", "FROM", "SUMMARY")]
-    for each in current.catalog.instructions(names or current.settings.only):
+    for each in current.instructions(names):
         if count := sum(not wanted or wanted in form.gate.versions for form in each.forms):
             table.append((each.name, str(count), targets.spans(each.gate)[0].target.name, each.summary))
     width = max(len(row[0]) for row in table)

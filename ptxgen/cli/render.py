@@ -9,25 +9,54 @@ from typing import Any
 import click
 
 from ptxgen.cli.common import FINDING, counted, project, specs_option
+from ptxgen.settings import Settings, settings_file
+
+_PATH = click.Path(path_type=Path)
 
 
 @click.command("render")
 @specs_option
-@click.option("--out", metavar="DIR", type=click.Path(path_type=Path), help="The output folder.  [default: generated]")
+@click.option("--bundled/--no-bundled", default=None, help="Render the bundled specs beside those of --specs.")
+@click.option("--out", metavar="DIR", type=_PATH, help="The output folder.  [default: generated]")
 @click.option(
     "--only", multiple=True, metavar="INSTR", help="Render this instruction and leave the others. May be repeated."
 )
+@click.option(
+    "--instruction",
+    "instructions",
+    multiple=True,
+    metavar="INSTR",
+    help="Render this instruction, or a pattern such as 'mbarrier.*', and remove the others. May be repeated.",
+)
+@click.option("--target", "targets", multiple=True, metavar="T", help="Keep only forms that T has. May be repeated.")
 @click.option("--namespace", metavar="NS", help="The C++ namespace, and the macros' prefix.  [default: ptxgen]")
+@click.option("--include-prefix", metavar="DIR", help="The headers' folder in #include <...>.  [default: ptxgen]")
+@click.option(
+    "--templates",
+    multiple=True,
+    metavar="DIR",
+    type=_PATH,
+    help="Templates that replace bundled ones. May be repeated.",
+)
+@click.option("--single-header", metavar="FILE", type=_PATH, help="Write one self-contained header and nothing else.")
 @click.option("--check", is_flag=True, help="Write nothing; exit with 1 if the output is stale.")
+@click.option(
+    "--list-inputs", is_flag=True, help="Write nothing; print the folders and files that the output depends on."
+)
 @click.pass_context
-def render_command(context: click.Context, /, check: bool, **flags: Any) -> None:
+def render_command(context: click.Context, /, check: bool, list_inputs: bool, **flags: Any) -> None:
     """Write the headers, docs and schemas."""
+    if list_inputs:
+        settings = Settings.find().override(**flags)
+        for each in filter(None, (settings_file(), *settings.folders, *settings.templates)):
+            click.echo(each.resolve().as_posix())
+        return
     current = project(**flags)
-    changes, out = current.render(check), current.settings.out
+    changes, single = current.render(check), current.settings.single_header
+    out, name = single.parent if single else current.settings.out, single or current.settings.out
     if not check:
-        click.echo(
-            f"{out}: {counted(len(changes.written), 'file')} written, {len(changes.removed)} removed, {changes.unchanged} unchanged"
-        )
+        written = counted(len(changes.written), "file")
+        click.echo(f"{name}: {written} written, {len(changes.removed)} removed, {changes.unchanged} unchanged")
     elif changes.stale:
         for path in changes.stale:
             state = "left over" if path in changes.removed else "stale" if (out / path).exists() else "missing"
@@ -35,13 +64,16 @@ def render_command(context: click.Context, /, check: bool, **flags: Any) -> None
         click.echo(f"To mend this, run: {_command(flags)}")
         context.exit(FINDING)
     else:
-        click.echo(f"{out}: {counted(changes.unchanged, 'file')} up to date")
+        click.echo(f"{name}: {counted(changes.unchanged, 'file')} up to date")
 
 
 def _command(flags: dict[str, Any]) -> str:
     words = ["ptxgen", "render"]
-    for name, given in flags.items():
+    for option in render_command.params:
+        given = flags.get(option.name or "")
         for value in given if isinstance(given, tuple) else [given]:
-            option = f"--{name.replace('_', '-')}"
-            words += [option] if value is True else [option, str(value)] if value else []
+            if isinstance(value, bool):
+                words += option.opts if value else option.secondary_opts
+            elif value:
+                words += [option.opts[0], str(value)]
     return shlex.join(words)

@@ -31,7 +31,7 @@ class _Level:
     calls: list[Call] = field(default_factory=list)
 
 
-def instruction(document: Document, source: str, tables: Tables) -> Instruction:
+def instruction(document: Document, source: str, tables: Tables, checked: bool = True) -> Instruction:
     spec = schema.validate(schema.InstructionSpec, document)
     reader = _Reader(document, tables)
     shared = reader.level(spec, ())
@@ -63,7 +63,8 @@ def instruction(document: Document, source: str, tables: Tables) -> Instruction:
     declarations = [
         entry for level in (shared, *levels) for part in (level.slots, level.declarations) for entry in part.values()
     ]
-    checks.instruction(built, reader.conditions, declarations)
+    if checked:
+        checks.instruction(built, reader.conditions, declarations)
     return built
 
 

@@ -25,7 +25,7 @@ class Catalog:
     """The instructions of some specs folders. A spec is read when it is first needed.
 
     Files in a folder's `tables/` add to the bundled tables, and `portable/` holds the portable layer's table.
-    Every other YAML file is named after its instruction.
+    `find/` lists spellings that mean the same. Every other YAML file is named after its instruction.
     """
 
     def __init__(self, folders: Sequence[Path] = (bundled.SPECS,), base_tables: Path | None = bundled.SPECS) -> None:
@@ -44,6 +44,8 @@ class Catalog:
                     self._table_files += [] if path in self._table_files else [path]
                 elif path.relative_to(folder).parts[0] == "portable":
                     self.portable_files.append(path)
+                elif path.relative_to(folder).parts[0] == "find":
+                    continue
                 elif (other := self._files.setdefault(_key(path.stem), (folder, path))[1]) != path:
                     problems.add(Location(str(path)), f"{other} specifies the same instruction")
         problems.raise_any()
@@ -67,13 +69,16 @@ class Catalog:
             raise InputError.of(unknown("instruction", name, (path.stem for _, path in self._files.values())))
         return self._files[_key(name)][1]
 
-    def instruction(self, name: str) -> Instruction:
+    def instruction(self, name: str, checked: bool = True) -> Instruction:
+        """Checking expands every form, which is most of the work of loading a large spec."""
         path, key = self.path(name), _key(name)
         if key not in self._loaded:
             source = path.relative_to(self._files[key][0]).with_suffix(".yaml").as_posix()
-            built = build.instruction(document.read(path), source, self.tables)
+            built = build.instruction(document.read(path), source, self.tables, checked)
             if built.stem != key:
                 raise InputError.of(f"the spec of {built.name} belongs in a file named {built.stem}.yaml", built.where)
+            if not checked:
+                return built
             self._loaded[key] = built
         return self._loaded[key]
 

@@ -1,0 +1,87 @@
+# find_package(ptxgen CONFIG), with ptxgen_DIR set to what `ptxgen --cmake-dir` prints, gives:
+#
+#   ptxgen::ptxgen    an interface target for the ready headers
+#
+#   ptxgen_render(<name> [SPECS <dir>...] [BUNDLED] [INSTRUCTIONS <name>...] [TARGETS <sm>...]
+#                 [NAMESPACE <ns>] [INCLUDE_PREFIX <prefix>] [TEMPLATES <dir>...] [OUT <dir>])
+#                     an interface target <name> for headers that are rendered again whenever a spec changes
+#
+# What the call leaves out comes from the ptxgen.toml of the current source folder, if there is one.
+
+if(CMAKE_VERSION VERSION_LESS 3.18)
+  message(FATAL_ERROR "ptxgen needs CMake 3.18 or later")
+endif()
+cmake_policy(VERSION 3.18...3.25)
+
+function(_ptxgen_headers name folder)
+  target_include_directories(${name} INTERFACE "${folder}")
+  target_compile_features(${name} INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:cxx_std_17>")
+  if(CMAKE_CUDA_COMPILER_LOADED)
+    target_compile_features(${name} INTERFACE cuda_std_17)
+  endif()
+endfunction()
+
+if(NOT TARGET ptxgen::ptxgen)
+  get_filename_component(_ptxgen_include "${CMAKE_CURRENT_LIST_DIR}/../generated/include" ABSOLUTE)
+  add_library(ptxgen::ptxgen INTERFACE IMPORTED)
+  _ptxgen_headers(ptxgen::ptxgen "${_ptxgen_include}")
+  unset(_ptxgen_include)
+endif()
+
+# The command of the environment that holds this file comes before any on PATH.
+find_program(PTXGEN_EXECUTABLE ptxgen
+  HINTS "${CMAKE_CURRENT_LIST_DIR}/../../../../../../bin" "${CMAKE_CURRENT_LIST_DIR}/../../../../../Scripts"
+  DOC "The ptxgen command")
+
+function(_ptxgen_run result)
+  execute_process(COMMAND ${PTXGEN_EXECUTABLE} render ${ARGN} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
+    RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE errors OUTPUT_STRIP_TRAILING_WHITESPACE)
+  if(NOT status EQUAL 0)
+    # A plain message keeps `file:line:column: error:` on one line, where editors can follow it.
+    message("${errors}")
+    message(FATAL_ERROR "ptxgen render failed (${status})")
+  endif()
+  set(${result} "${output}" PARENT_SCOPE)
+endfunction()
+
+# Rendering is part of configuring. The headers then exist for editors before the first build, and every generator
+# recompiles exactly the sources whose headers changed, in the same run that notices the changed spec.
+function(ptxgen_render name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "BUNDLED" "NAMESPACE;INCLUDE_PREFIX;OUT" "SPECS;INSTRUCTIONS;TARGETS;TEMPLATES")
+  if(arg_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "ptxgen_render: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
+  endif()
+  if(NOT PTXGEN_EXECUTABLE)
+    message(FATAL_ERROR "ptxgen_render needs the ptxgen command; put it on PATH or set PTXGEN_EXECUTABLE")
+  endif()
+  if(NOT arg_OUT)
+    set(arg_OUT "ptxgen/${name}")
+  endif()
+  get_filename_component(out "${arg_OUT}" ABSOLUTE BASE_DIR "${CMAKE_CURRENT_BINARY_DIR}")
+
+  set(options --out "${out}")
+  if(arg_BUNDLED)
+    list(APPEND options --bundled)
+  endif()
+  set(keywords SPECS INSTRUCTIONS TARGETS NAMESPACE INCLUDE_PREFIX TEMPLATES)
+  set(flags --specs --instruction --target --namespace --include-prefix --templates)
+  foreach(keyword flag IN ZIP_LISTS keywords flags)
+    foreach(value IN LISTS arg_${keyword})
+      list(APPEND options ${flag} "${value}")
+    endforeach()
+  endforeach()
+
+  _ptxgen_run(inputs ${options} --list-inputs)
+  string(REPLACE "\n" ";" inputs "${inputs}")
+  foreach(input IN LISTS inputs)
+    if(IS_DIRECTORY "${input}")
+      file(GLOB_RECURSE input CONFIGURE_DEPENDS "${input}/*.yaml" "${input}/*.yml" "${input}/*.j2")
+    endif()
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${input})
+  endforeach()
+
+  _ptxgen_run(summary ${options})
+  message(STATUS "ptxgen: ${summary}")
+  add_library(${name} INTERFACE)
+  _ptxgen_headers(${name} "$<BUILD_INTERFACE:${out}/include>")
+endfunction()

@@ -1,0 +1,28 @@
+"""`ptxgen diff`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from ptxgen.cli.common import FINDING, specs_option
+from ptxgen.review.diff import diff
+from ptxgen.review.report import FORMATS
+from ptxgen.settings import Settings
+
+
+@click.command("diff")
+@click.argument("old")
+@click.argument("new", required=False)
+@specs_option
+@click.option("--format", "style", type=click.Choice(list(FORMATS)), default="text", show_default=True)
+@click.pass_context
+def diff_command(context: click.Context, old: str, new: str | None, specs: tuple[Path, ...], style: str) -> None:
+    """Say what changed for callers from OLD to NEW; exit with 1 if any of it breaks them.
+
+    Each is a specs folder or a git revision. NEW is by default the specs as they are now.
+    """
+    found = diff(old, new, Settings.find().override(specs=specs))
+    click.echo(FORMATS[style](found), nl=False)
+    context.exit(FINDING if found.breaking else 0)

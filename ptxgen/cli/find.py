@@ -1,0 +1,59 @@
+"""`ptxgen find`."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from ptxgen.cli.common import FINDING, project, specs_option
+from ptxgen.review.find import Answer, Match
+from ptxgen.review.ptx_text import MAX_CHARACTERS
+
+
+@click.command("find")
+@click.argument("words", metavar="PTX", nargs=-1, required=True)
+@specs_option
+@click.option("--json", "as_json", is_flag=True, help="Print an array with an answer for each statement.")
+@click.pass_context
+def find_command(context: click.Context, words: tuple[str, ...], specs: tuple[Path, ...], as_json: bool) -> None:
+    """Print the wrapper call, header and gate for some PTX.
+
+    PTX is an opcode, a special register, a few lines or a whole asm statement; `-` reads it from standard input.
+    """
+    text = " ".join(words)
+    if text == "-":
+        text = sys.stdin.buffer.read(4 * MAX_CHARACTERS + 1).decode(errors="replace")
+    answers = project(specs=specs).find(text)
+    if as_json:
+        click.echo(json.dumps([dataclasses.asdict(each) for each in answers], indent=2))
+    else:
+        click.echo("\n\n".join("\n".join(_lines(each)) for each in answers))
+    context.exit(0 if all(each.matches for each in answers) else FINDING)
+
+
+def _lines(answer: Answer) -> Iterator[str]:
+    for number, match in enumerate(answer.matches):
+        yield from [""] * bool(number)
+        yield from _match(match)
+    yield from (f"  note: {note}" for note in answer.notes)
+    if answer.problem:
+        yield f"no form for {answer.query}"
+        yield f"  {answer.problem}"
+    if answer.nearest:
+        yield "  nearest legal forms:"
+        yield from (f"    {match.ptx}" for match in answer.nearest)
+
+
+def _match(match: Match) -> Iterator[str]:
+    yield match.ptx
+    yield f"  #include <{match.header}>"
+    yield f"  {match.call}"
+    if match.arguments:
+        said = (f"{each.name}{f' = {each.given}' if each.given else ''} ({each.type})" for each in match.arguments)
+        yield f"  operands: {', '.join(said)}"
+    yield f"  needs {match.needs}"

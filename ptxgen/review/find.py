@@ -1,0 +1,179 @@
+"""From pasted PTX to the wrappers that emit it."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from ptxgen.cxx import calls, names, wrappers
+from ptxgen.errors import unknown
+from ptxgen.review import nearest, operands, ptx_text
+from ptxgen.review.ptx_text import Statement
+from ptxgen.review.search import Index, Shape, Spelled
+from ptxgen.review.spellings import Spellings, Words
+from ptxgen.spec.catalog import Catalog
+from ptxgen.spec.model import Form
+from ptxgen.spec.operands import Operand
+from ptxgen.subset import with_rows
+
+
+@dataclass(frozen=True)
+class Argument:
+    """An operand of the call, or its result."""
+
+    name: str
+    type: str  # in PTX's terms, such as `u32`, `f32[4]` or `shared b64*`
+    given: str  # what the pasted line has in its place
+
+
+@dataclass(frozen=True)
+class Match:
+    id: str
+    instruction: str
+    opcode: str
+    ptx: str  # what the wrapper emits, with the operands' names
+    function: str
+    call: str  # a C++ statement
+    header: str
+    needs: str
+    targets: dict[str, str]
+    arguments: tuple[Argument, ...]
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The wrappers for one statement, or else what is wrong with it."""
+
+    query: str
+    matches: tuple[Match, ...] = ()
+    notes: tuple[str, ...] = ()
+    problem: str = ""
+    nearest: tuple[Match, ...] = ()
+
+
+class Finder:
+    def __init__(self, catalog: Catalog, style: names.Style) -> None:
+        self._style = style
+        self._index = Index(catalog)
+        self._spellings = Spellings(catalog.folders)
+
+    def find(self, text: str) -> list[Answer]:
+        """An answer for each statement in the text."""
+        return [self._register(each) or self._opcode(each) for each in ptx_text.statements(text)]
+
+    def _opcode(self, statement: Statement) -> Answer:
+        words, root = statement.words, statement.words[0]
+        if root not in self._index.roots:
+            advice = self._spellings.unwrapped.get(root)
+            problem = f"{root} has no wrapper. {advice}" if advice else unknown("instruction", root, self._index.roots)
+            hint = "; opcodes are lower case" * (root.lower() in self._index.roots)
+            return Answer(str(statement), problem=problem + hint)
+        shapes: list[Shape] = []
+        for tier in self._index.tiers(words):
+            loaded = [shape for stem in tier for shape in self._index.shapes(stem) if not shape.names_register]
+            if found := self._equivalent(words, loaded):
+                return self._answer(statement, words, found)
+            shapes += loaded
+        if not shapes:
+            return Answer(str(statement), problem=f"no spec has {root} as a statement of its own")
+        problem, near = nearest.explain(words, shapes, self._spellings)
+        return Answer(str(statement), problem=problem, nearest=tuple(map(self._match, near)))
+
+    def _equivalent(self, words: Words, shapes: Iterable[Shape]) -> list[Spelled]:
+        related, key = self._spellings.related(words), self._spellings.key(words)
+        found = (each for shape in shapes if shape.fixed <= related for each in shape.spelled(related))
+        return [each for each in found if self._spellings.key(each.words) == key]
+
+    def _register(self, statement: Statement) -> Answer | None:
+        """The answer if the statement reads a special register, or seems meant to."""
+        register = statement.operands[-1] if statement.operands else ""
+        if not (register.startswith("%") and register[1:2].isalpha()):
+            return None
+        if statement.opcode and not self._index.reads_registers(statement.words[0]):
+            return None
+        words = (*statement.words, register)
+        found = [each for shape in self._index.register_shapes(register) for each in shape.spelled(words)]
+        if readers := [each for each in found if each.words[-1] == register]:
+            if not statement.opcode:
+                return self._answer(replace(statement, operands=()), readers[0].words, readers, register)
+            if same := [each for each in readers if self._spellings.key(each.words) == self._spellings.key(words)]:
+                return self._answer(statement, words, same)
+            problem = f"{register} is read with {readers[0].form.opcode}, not {statement.opcode}"
+            return Answer(str(statement), problem=problem, nearest=tuple(map(self._match, readers)))
+        if statement.opcode and re.fullmatch(r"%[a-z]{1,2}[0-9]+", register):  # as compilers number theirs
+            return None
+        known = {each.words[-1]: each for shape in self._index.register_shapes() for each in shape.spelled(words)}
+        close = [name for name in known if name.startswith(f"{register}.")] or difflib.get_close_matches(
+            register, known, nearest.MAX_SHOWN, 0.8 if statement.opcode else 0.6
+        )
+        if statement.opcode and not close:
+            return None
+        near = tuple(self._match(known[name]) for name in close)
+        return Answer(str(statement), problem=f"{register} is no special register", nearest=near)
+
+    def _answer(self, statement: Statement, words: Words, found: Sequence[Spelled], query: str = "") -> Answer:
+        """Keeps the forms that fit the operands best, and of those the ones spelled most like the statement."""
+        fits = [operands.fit(each, statement.operands) for each in found]
+
+        def rank(spelled: Spelled, fit: operands.Fit) -> tuple[int, ...]:
+            given, own = Counter(words), Counter(spelled.words)
+            several = len(spelled.form.variant.statements) > 1
+            unusual = sum(usual != word and word not in given for usual, word in self._spellings.plain(spelled.words))
+            shape = bool(fit.misfits), bool(fit.misfits and not fit.given), len(fit.misfits)
+            return *shape, several, (given - own).total(), (own - given).total(), unusual, fit.loose
+
+        ranks = list(map(rank, found, fits))
+        best = [(each, fit) for each, fit, own in zip(found, fits, ranks, strict=True) if own == min(ranks)]
+        matches = {
+            match.call + str(match.arguments): match for each, fit in best for match in [self._match(each, fit.given)]
+        }
+        spelled, fit = best[0]
+        notes = self._spellings.notes(words, spelled.words)
+        if fit.misfits:
+            notes.append(f"The operands do not fit this form: {'; '.join(fit.misfits)}.")
+        if any(("+" in fit.given.get(name, "")) for name, each in spelled.form.operands.items() if each.space):
+            notes.append("An offset in PTX counts bytes; one that is added to a pointer counts elements.")
+        if statement.guard:
+            notes.append(f"The guard {statement.guard} becomes an `if` around the call.")
+        return Answer(query or str(statement), tuple(matches.values()), tuple(notes))
+
+    def _match(self, spelled: Spelled, given: Mapping[str, str] | None = None) -> Match:
+        """Lowers the one form, which is all that its call and header depend on."""
+        form, given = spelled.form, given or {}
+        variant = with_rows(form.variant, [form.row])
+        site = wrappers.lower(replace(spelled.instruction, variants=(variant,)), self._style).site(
+            Form(variant, form.row)
+        )
+
+        def spell(operand: Operand) -> str:
+            if operand.role != "imm":
+                return names.identifier(operand.name)
+            value = spelled.immediates.get(operand.name, ptx_text.integer(given.get(operand.name, "")))
+            return (
+                operand.name.upper()
+                if value is None
+                else hex(value)
+                if "0x" in given.get(operand.name, "")
+                else str(value)
+            )
+
+        call, result = calls.call(site, spell), site.leaf.result
+        return Match(
+            form.id,
+            form.instruction,
+            form.opcode,
+            spelled.ptx,
+            site.wrapper.name,
+            f"{names.identifier(result.name)} = {call};" if result else f"{call};",
+            site.header,
+            variant.tables.targets.describe(form.gate),
+            {name: str(version) for name, version in form.gate.entries},
+            tuple(
+                Argument(each.name, operands.describe(each), given.get(each.name, ""))
+                for each in site.leaf.operands.values()
+                if each.role not in ("local", "tie")
+            ),
+        )

@@ -1,0 +1,95 @@
+"""Reads PTX as people paste it: an opcode, a few lines, or a whole asm statement."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from ptxgen.errors import InputError
+
+MAX_CHARACTERS = 100_000
+MAX_MODIFIERS = 32
+
+_STRING = r'"(?:[^"\\\n]|\\.)*"'
+_COMMENT = r"//[^\n]*|/\*.*?(?:\*/|\Z)"
+# Braces of scopes, and labels, which may hold the %= or %0 that makes them unique.
+_LEAD_IN = re.compile(r"(?:[\s{}]|[\w$%=]+\s*:(?!:))*", re.ASCII)
+_STATEMENT = re.compile(
+    r"(?P<guard>@\s*!?\s*[%\w$]+\s+)?(?P<opcode>%?[A-Za-z][\w:]*(?:\s*\.[\w:]+)*)(?P<operands>[\s{\[%(].*)?",
+    re.ASCII | re.DOTALL,
+)
+
+
+@dataclass(frozen=True)
+class Statement:
+    opcode: str  # empty for a special register that stands alone
+    operands: tuple[str, ...] = ()
+    guard: str = ""
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return tuple(self.opcode.split(".")) if self.opcode else ()
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, (self.guard, self.opcode, ", ".join(self.operands))))
+
+
+def statements(text: str) -> list[Statement]:
+    """The instructions in the text, without its declarations, labels and comments."""
+    if len(text) > MAX_CHARACTERS:
+        raise InputError.of(f"the text is longer than the limit of {MAX_CHARACTERS:,} characters")
+    text = re.sub(r"\\[nr]|\r", "\n", _template(text.lstrip("\ufeff"))).replace("\\t", " ").replace("%%", "%")
+    found = []
+    for part in re.sub(_COMMENT, " ", text, flags=re.DOTALL).split(";"):
+        part = _LEAD_IN.sub("", part, count=1).strip()
+        if part and not part.startswith("."):
+            found.append(_statement(part))
+    if not found:
+        raise InputError.of("the text holds no PTX instruction")
+    return found
+
+
+def _template(text: str) -> str:
+    """The joined string literals of C++, up to an asm statement's operand lists. Other text stays as it is."""
+    tokens = re.findall(rf'{_STRING}|{_COMMENT}|[:;]|\bR"\(.*?\)"', text, re.DOTALL)
+    if not re.match(rf'(?:\s|{_COMMENT})*+(?:"|(?:__)?asm(?:__)?\b)', text, re.DOTALL):
+        return text
+    pieces, in_operands = [], False
+    for token in tokens:
+        if token in (":", ";"):
+            in_operands = token == ":"
+            pieces += [";"] * (token == ";")
+        elif token[0] != "/" and not in_operands:
+            pieces.append(token[3:-2] if token[0] == "R" else token[1:-1])
+    return "".join(pieces)
+
+
+def _statement(text: str) -> Statement:
+    if not (match := _STATEMENT.fullmatch(text)):
+        raise InputError.of(f"cannot read {text[:60]!r} as PTX; expected an opcode such as ld.global.u32")
+    opcode, guard = ("".join((match[name] or "").split()) for name in ("opcode", "guard"))
+    if opcode.count(".") > MAX_MODIFIERS or len(opcode) > 20 * MAX_MODIFIERS:
+        raise InputError.of(f"{opcode[:40]}... is past the limit of {MAX_MODIFIERS} modifiers")
+    if opcode.startswith("%"):
+        return Statement("", (opcode,))
+    return Statement(opcode, split_operands(match["operands"] or ""), guard)
+
+
+def split_operands(text: str) -> tuple[str, ...]:
+    """Parts the text at commas outside brackets. The brace that closes an enclosing scope ends it."""
+    operands, depth = [""], 0
+    for character in " ".join(text.split()):
+        depth += (character in "{[(") - (character in "}])")
+        if depth < 0:
+            break
+        if character == "," and not depth:
+            operands.append("")
+        else:
+            operands[-1] += character
+    return tuple(filter(None, map(str.strip, operands)))
+
+
+def integer(text: str) -> int | None:
+    """The value of a PTX integer literal."""
+    match = re.fullmatch(r"(-?)\s*(0[xX][0-9a-fA-F]{1,16}|0[bB][01]{1,64}|(0[0-7]{0,22})|[1-9][0-9]{0,19})U?", text)
+    return int(match[1] + match[2], 8 if match[3] else 0) if match else None

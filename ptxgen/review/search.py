@@ -1,0 +1,165 @@
+"""Finds the forms that could be spelled with given words, without spelling out all the others."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from ptxgen import bundled
+from ptxgen.review.spellings import Words
+from ptxgen.spec import syntax
+from ptxgen.spec.catalog import Catalog
+from ptxgen.spec.conditions import Row
+from ptxgen.spec.model import Form, Instruction, Part, Ref, Variant
+from ptxgen.spec.product import Product, Slot
+
+_REGISTER = re.compile(r"%[A-Za-z][\w.]*")
+
+
+@dataclass(frozen=True)
+class Spelled:
+    """A form with its words: those of the opcode, then any special register that it names."""
+
+    instruction: Instruction
+    form: Form
+    statement: syntax.Statement
+    words: Words
+    immediates: Mapping[str, int]  # those that are part of a word
+
+    @property
+    def ptx(self) -> str:
+        """The statement with the operands' names, and with the value of an immediate that is part of a word."""
+        text = self.form.ptx
+        for name, value in self.immediates.items():
+            text = re.sub(rf"(?<=[\w.]){name}(?![a-z_]{{2}})", str(value), text, count=1)
+        return text
+
+    def __str__(self) -> str:
+        return ".".join(self.words).replace(".%", " %")
+
+
+class Shape:
+    """A variant that stands for one PTX statement, perhaps with others that prepare its operands."""
+
+    def __init__(self, instruction: Instruction, variant: Variant, statement: syntax.Statement) -> None:
+        self.instruction, self.variant, self.statement = instruction, variant, statement
+        self.names_register = any(isinstance(piece, str) and "%" in piece for piece in statement.operands)
+        self._pieces = statement.opcode + ((" ", *statement.operands) if self.names_register else ())
+        outline = "".join(p if isinstance(p, str) else "." * getattr(p, "dotted", True) + "?" for p in statement.opcode)
+        self.fixed = {word for word in outline.split(".") if "?" not in word}
+
+    @cached_property
+    def shown(self) -> list[Slot]:
+        """The slots whose value, if they have one, always stands in the opcode as it is."""
+        slots = self.variant.product.slots
+        names = [piece.name for piece in self.statement.opcode if isinstance(piece, syntax.Hole)]
+        names += [name for piece in self.statement.opcode for name in getattr(piece, "switches", ())]
+        return [slots[name] for name in dict.fromkeys(names) if name in slots]
+
+    def spelled(self, words: Collection[str]) -> Iterator[Spelled]:
+        """The forms whose slots hold nothing but the words, wherever that is possible."""
+        return self._spell_rows(self._rows(words), words)
+
+    def around(self, words: Collection[str]) -> Iterator[Spelled]:
+        """Those, and the forms in which one slot holds something else."""
+        rows = (row for free in ("", *(slot.name for slot in self.shown)) for row in self._rows(words, free))
+        return self._spell_rows(dict.fromkeys(rows), words)
+
+    def _rows(self, words: Collection[str], free: str = "") -> list[Row]:
+        text, product = " ".join(words), self.variant.product
+        slots = dict(product.slots)
+        for slot in self.shown:
+            silent = [tag.spellings[0] for tag in slot.family.tags if not tag.text] if slot.family else []
+            values = tuple(v for v in slot.values if v in silent or all(part in text for part in v.split(".")))
+            if values and slot.name != free:
+                slots[slot.name] = replace(slot, values=values)
+        lets = list(product.lets.values())
+        return Product(list(slots.values()), lets, product.rules, product.fixed, product.types).rows()
+
+    def _spell_rows(self, rows: Iterable[Row], words: Collection[str]) -> Iterator[Spelled]:
+        numbers = sorted(set(map(int, re.findall(r"[0-9]{1,9}", " ".join(words)))))
+        for row in rows:
+            form = Form(self.variant, row)
+            yield from self._spell(form, form.fill(self._pieces, self.variant.product.lookup(row)), numbers)
+
+    def _spell(self, form: Form, parts: list[Part], numbers: list[int]) -> Iterator[Spelled]:
+        choices = {
+            part.operand.name: [n for n in numbers if any(n in each for each in part.operand.allowed)]
+            or [part.operand.sample]
+            for part in parts
+            if isinstance(part, Ref) and part.operand.role == "imm"
+        }
+        for values in itertools.product(*choices.values()):
+            chosen = dict(zip(choices, values, strict=True))
+            text = "".join(str(chosen.get(p.operand.name, "") if isinstance(p, Ref) else p) for p in parts)
+            opcode, _, operands = text.partition(" ")
+            words = (*opcode.split("."), *_REGISTER.findall(operands))
+            yield Spelled(self.instruction, form, self.statement, words, chosen)
+
+
+class Index:
+    """Tells from file names and raw text which specs are worth loading for an opcode."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+        self._shapes: dict[str, list[Shape]] = {}
+
+    @cached_property
+    def _texts(self) -> dict[str, bytes]:
+        # Without its zero bytes, the ASCII in a UTF-16 file reads like that in any other.
+        paths = {stem: self.catalog.path(stem) for stem in self.catalog.stems}
+        return {stem: path.read_bytes().replace(b"\0", b"") for stem, path in paths.items() if path.is_file()}
+
+    @cached_property
+    def roots(self) -> dict[str, list[str]]:
+        """The first word of each opcode, with the specs that have it."""
+        found: dict[str, dict[str, None]] = {}
+        for stem, text in self._texts.items():
+            for root in [stem.split("_")[0].encode(), *re.findall(rb"syntax\W+(\w+)", text)]:
+                found.setdefault(root.decode(), {})[stem] = None
+        return {root: list(stems) for root, stems in found.items()}
+
+    def tiers(self, words: Words) -> list[list[str]]:
+        """The specs that are named after the opcode, the closest first and each alone, then the rest with its root."""
+        parts = set(re.split(r"[_:.]+", ".".join(words)))
+        stems = [stem for stem in self.roots.get(words[0], ()) if stem not in self._with_registers or stem == words[0]]
+        named = sorted((stem for stem in stems if parts.issuperset(stem.split("_"))), key=len, reverse=True)
+        return [*([stem] for stem in named), [stem for stem in stems if stem not in named]]
+
+    @cached_property
+    def _with_registers(self) -> list[str]:
+        return [stem for stem, text in self._texts.items() if re.search(rb"syntax\W[^\n]*%[A-Za-z<]", text)]
+
+    def reads_registers(self, root: str) -> bool:
+        """Whether some spec reads a special register with this opcode."""
+        return any(stem in self._with_registers for stem in self.roots.get(root, ()))
+
+    def register_shapes(self, register: str = "") -> list[Shape]:
+        """What reads special registers; given one, only from the specs that mention it."""
+        start = re.split(r"[\d._]", register.lstrip("%"))[0].encode()
+        stems = [stem for stem in self._with_registers if start in self._texts[stem]]
+        return [shape for stem in stems for shape in self.shapes(stem) if shape.names_register]
+
+    def shapes(self, stem: str) -> list[Shape]:
+        if stem not in self._shapes:
+            # The bundled specs are known to pass the checks.
+            instruction = self.catalog.instruction(stem, not self.catalog.path(stem).is_relative_to(bundled.SPECS))
+            self._shapes[stem] = [
+                Shape(instruction, variant, statement)
+                for variant in instruction.variants
+                if (statement := _subject(variant))
+            ]
+        return self._shapes[stem]
+
+
+def _subject(variant: Variant) -> syntax.Statement | None:
+    """The statement that a variant is about. A loop, a carry chain or the like has none."""
+    if any(each.label or each.repeat or each.guard for each in variant.statements):
+        return None
+    root = variant.instruction.split(".")[0]
+    own = [each for each in variant.statements if str(each.opcode[0]).split(".")[0] == root]
+    candidates = variant.statements if len(variant.statements) == 1 else own
+    return candidates[0] if len(candidates) == 1 else None

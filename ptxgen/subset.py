@@ -1,0 +1,35 @@
+"""Instructions cut down to some of their forms."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+
+from ptxgen.spec.conditions import Row
+from ptxgen.spec.model import Instruction, Variant
+
+
+@dataclass(frozen=True, eq=False)
+class _Part(Variant):
+    kept: tuple[Row, ...] = ()
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return list(self.kept)
+
+
+def with_rows(variant: Variant, rows: Collection[Row]) -> Variant:
+    """The variant as if its rules allowed only these rows."""
+    return _Part(**{field.name: getattr(variant, field.name) for field in fields(Variant)}, kept=tuple(rows))
+
+
+def on_targets(instruction: Instruction, targets: Collection[str]) -> Instruction | None:
+    """The instruction with the forms that at least one of the targets has; None if there is no such form."""
+    variants = []
+    for variant in instruction.variants:
+        gates = list(map(variant.gate_of, variant.rows))
+        wanted = {gate for gate in set(gates) if any(target in gate.versions for target in targets)}
+        if rows := [row for row, gate in zip(variant.rows, gates, strict=True) if gate in wanted]:
+            variants.append(with_rows(variant, rows))
+    return replace(instruction, variants=tuple(variants)) if variants else None

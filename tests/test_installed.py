@@ -1,0 +1,167 @@
+"""Each workflow, run outside the checkout from a built wheel and from a git URL."""
+
+import os
+import shutil
+import sys
+import sysconfig
+import venv
+from pathlib import Path
+
+import pytest
+import yaml
+
+from tests import toolchains
+from tests.commands import commit_all, edit, run
+
+pytestmark = pytest.mark.xdist_group("installed")
+
+_SOURCES = ("ptxgen", "specs", "templates", "cmake", "generated", "pyproject.toml", "README.md", "LICENSE")
+
+
+class Installation:
+    """A new environment with ptxgen alone. It borrows this one's other packages, so that no test needs a network."""
+
+    def __init__(self, folder, requirement):
+        venv.create(folder, symlinks=True)
+        self.python, self.command = folder / "bin" / "python", folder / "bin" / "ptxgen"
+        self.env = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+        (packages,) = folder.glob("lib/*/site-packages")
+        pip = [sys.executable, "-m", "pip", "--disable-pip-version-check", "--python", self.python]
+        (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+        run(*pip, "install", "-q", "--no-deps", "--no-index", "--no-build-isolation", "-I", requirement, env=self.env)
+        self.folder = folder
+
+    def __call__(self, *arguments, cwd, status=0):
+        return run(self.command, *arguments, cwd=cwd, env=self.env, status=status)
+
+
+@pytest.fixture(scope="module")
+def clone(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("clone")
+    for source in (toolchains.ROOT / name for name in _SOURCES):
+        if source.is_dir():
+            shutil.copytree(source, folder / source.name, ignore=shutil.ignore_patterns("__pycache__"))
+        else:
+            shutil.copy(source, folder)
+    commit_all(folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def from_wheel(clone, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    run(sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, clone)  # by way of the sdist
+    return Installation(folder / "env", next(folder.glob("*.whl")))
+
+
+@pytest.fixture(scope="module")
+def from_git(clone, tmp_path_factory):
+    return Installation(tmp_path_factory.mktemp("git") / "env", f"git+{clone.as_uri()}")
+
+
+def tree(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def differing(one, other):
+    return sorted(str(path) for path in one.keys() | other.keys() if one.get(path) != other.get(path))
+
+
+@pytest.mark.parametrize("source", ["from_wheel", "from_git"])
+def test_render_reproduces_the_committed_output(source, request, tmp_path):
+    ptxgen = request.getfixturevalue(source)
+    ptxgen("render", "--out", "out", cwd=tmp_path)
+    assert differing(tree(tmp_path / "out"), tree(toolchains.ROOT / "generated")) == []
+
+
+@pytest.mark.parametrize("source", ["from_wheel", "from_git"])
+def test_the_daily_workflows(source, request, tmp_path):
+    ptxgen = request.getfixturevalue(source)
+    include = Path(ptxgen("--include-dir", cwd=tmp_path).strip())
+    assert include.is_relative_to(ptxgen.folder) and differing(tree(include), tree(toolchains.INCLUDE)) == []
+    assert "ptxgen::ld(ptxgen::space_shared, " in ptxgen("find", "ld.shared::cta.u32 %0, [%1];", cwd=tmp_path)
+
+    ptxgen("init", "kernels", cwd=tmp_path)
+    project = tmp_path / "kernels"
+    ptxgen("render", cwd=project)
+    tools = ("--ptxas", toolchains.tool("ptxas"), "--nvrtc", toolchains.tool("nvrtc"))
+    assert "0 failures" in ptxgen("verify", "--target", "sm_80", *tools, cwd=project)
+    commit_all(project)
+    edit(project / "specs" / "wait_until.yaml", "cta cluster gpu sys", "cta gpu sys")
+    assert "wait_until: removed, 1 form where scope=cluster" in ptxgen("diff", "main", cwd=project, status=1)
+    assert "To mend this, run: ptxgen render" in ptxgen("render", "--check", cwd=project, status=1)
+
+
+def test_diff_in_a_clone_compares_its_specs_not_the_installed_ones(from_wheel, clone, tmp_path):
+    run("git", "clone", "-q", clone, tmp_path)
+    edit(tmp_path / "specs" / "movement" / "shfl_sync.yaml", "up down bfly idx", "up down bfly")
+    summary = from_wheel("diff", "HEAD", "--format", "markdown", cwd=tmp_path, status=1)
+    assert "| `shfl.sync` | removed | 2 | where `mode=idx`" in summary
+
+
+CMAKE_LISTS = """\
+cmake_minimum_required(VERSION 3.18)
+project(kernels CUDA)
+find_package(ptxgen CONFIG REQUIRED)
+ptxgen_render(own_ptx)
+ptxgen_render(few_ptx BUNDLED INSTRUCTIONS bfi NAMESPACE few INCLUDE_PREFIX few)
+add_library(kernels OBJECT kernel.cu)
+set_target_properties(kernels PROPERTIES CUDA_PTX_COMPILATION ON)
+target_link_libraries(kernels PRIVATE ptxgen::ptxgen own_ptx few_ptx)
+"""
+KERNEL = """\
+#include <few/bfi.cuh>
+#include <own/ptx.cuh>
+#include <ptxgen/bfe.cuh>
+__global__ void k(unsigned* x) { *x = few::bfi(own::lane_rank(ptxgen::bfe(*x, 4, 8)), *x, 1, 2); }
+"""
+
+
+@pytest.mark.parametrize(("generator", "program"), [("Unix Makefiles", "make"), ("Ninja", "ninja")])
+def test_cmake_renders_again_when_a_spec_changes(from_wheel, generator, program, tmp_path):
+    cmake, source, build = toolchains.tool("cmake"), tmp_path / "my project", tmp_path / "build"
+    from_wheel("init", source, "--namespace", "own", cwd=tmp_path)
+    (source / "CMakeLists.txt").write_text(CMAKE_LISTS)
+    (source / "kernel.cu").write_text(KERNEL)
+    nvcc = toolchains.tool("nvcc")
+    settings = {
+        "ptxgen_DIR": from_wheel("--cmake-dir", cwd=tmp_path).strip(),
+        "CMAKE_MAKE_PROGRAM": toolchains.tool(program),
+        "CMAKE_CUDA_COMPILER": nvcc,
+        "CMAKE_CUDA_FLAGS": f"-L{nvcc.parent.parent / 'lib'}",  # NVIDIA's wheels have no lib64
+        "CMAKE_CUDA_ARCHITECTURES": "80-virtual",
+    }
+    run(
+        cmake,
+        "-G",
+        generator,
+        "-S",
+        source,
+        "-B",
+        build,
+        *(f"-D{k}={v}" for k, v in settings.items()),
+        env=from_wheel.env,
+    )
+    assert f"PTXGEN_EXECUTABLE:FILEPATH={from_wheel.command}" in (build / "CMakeCache.txt").read_text()
+
+    def built(status=0):
+        log = run(cmake, "--build", build, env=from_wheel.env, status=status)
+        return log + next(build.rglob("kernel.ptx")).read_text()
+
+    assert "%lanemask_lt" in built()
+    assert "Building" not in built()
+    edit(source / "specs" / "lane_rank.yaml", "%lanemask_lt", "%lanemask_gt")
+    assert "%lanemask_gt" in built()
+    (source / "specs" / "broken.yaml").write_text("format: 1\nefect: pure\n")
+    assert "broken.yaml:2:1: error: unknown key 'efect'" in built(status=2 if program == "make" else 1)
+
+
+def test_the_hooks_name_commands_that_exist(from_wheel, tmp_path):
+    from_wheel("init", ".", cwd=tmp_path)
+    hooks = {
+        hook["id"]: hook["entry"].split()
+        for hook in yaml.safe_load((toolchains.ROOT / ".pre-commit-hooks.yaml").read_text())
+    }
+    for name, status in (("ptxgen-check", 1), ("ptxgen-render", 0), ("ptxgen-check", 0)):
+        assert hooks[name][0] == "ptxgen"
+        from_wheel(*hooks[name][1:], cwd=tmp_path, status=status)
