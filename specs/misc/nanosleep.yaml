@@ -9,6 +9,10 @@ operands:
   nanoseconds: u32 -- How long to sleep.
 variants:
   - syntax: nanosleep.u32 nanoseconds
+exceptions:
+  - ptxas: allows-older-ptx
+    releases: ..12.9
+    reason: ptxas takes it with PTX 6.2, one version before the manual does.
 pitfalls:
   - The sleep lasts anything from no time to twice the request, and at most a millisecond. It orders no memory.
 example: |

@@ -82,6 +82,15 @@ variants:
     modifiers: {sem: release, scope: sys}
     requires: sm_90 ptx 9.5
     call: [default, fence_alias_sync_restrict_read_release_sys()]
+exceptions:
+  - ptxas: allows-older-ptx
+    if: &one_way sem=acquire|release and not proxy and not space and not mbarrier_init and not alias
+    releases: ..13.0
+    reason: &unchecked ptxas checks neither the version nor the target of a plain `.acquire` or `.release` fence.
+  - ptxas: allows-other-target
+    if: *one_way
+    releases: ..13.0
+    reason: *unchecked
 pitfalls:
   - A fence orders; it does not wait for other threads. It takes one on each side, with an atomic or relaxed access
     between them.

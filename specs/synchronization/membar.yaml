@@ -14,8 +14,13 @@ variants:
     summary: Orders accesses that reach one location through different virtual addresses.
     requires: sm_60 ptx 7.5
   - syntax: membar.proxy.async
-    summary: Orders ordinary accesses and those of the asynchronous proxy.
-    requires: sm_90 ptx 8.0
+    summary: Orders ordinary accesses and those of the asynchronous proxy, as `fence_proxy_async` does on older toolkits too.
+    requires: sm_90 ptx 9.5
+exceptions:
+  - ptxas: allows-older-ptx
+    if: async
+    releases: 13.5..
+    reason: The manual dates `.async` to PTX 8.0, but ptxas 12.9 and 13.0 refuse it on `membar` at any version.
 example: |
   __device__ void publish(int* data, volatile int* flag) {
     *data = 42;

@@ -59,7 +59,7 @@ Orders accesses that reach one location through different virtual addresses.
    * - All
      - sm_60 or later with PTX 7.5
 
-Orders ordinary accesses and those of the asynchronous proxy.
+Orders ordinary accesses and those of the asynchronous proxy, as ``fence_proxy_async`` does on older toolkits too.
 
 .. code-block:: text
 
@@ -76,4 +76,4 @@ Orders ordinary accesses and those of the asynchronous proxy.
    * - Forms
      - Need
    * - All
-     - sm_90 or later with PTX 8.0
+     - sm_90 or later with PTX 9.5

@@ -11,7 +11,7 @@
 #define PTXGEN_HAS_MEMBAR_SYS (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MEMBAR_GL (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MEMBAR_PROXY_ALIAS (PTXGEN_SM >= 60 && PTXGEN_PTX >= 750)
-#define PTXGEN_HAS_MEMBAR_PROXY_ASYNC (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_HAS_MEMBAR_PROXY_ASYNC (PTXGEN_SM >= 90 && PTXGEN_PTX >= 950)
 
 #ifdef PTXGEN_DEVICE
 namespace ptxgen {
@@ -74,15 +74,15 @@ PTXGEN_DEVICE void membar_proxy_alias() {
   asm volatile("membar.proxy.alias;" : : : "memory");
 }
 
-/// Orders ordinary accesses and those of the asynchronous proxy.
+/// Orders ordinary accesses and those of the asynchronous proxy, as `fence_proxy_async` does on older toolkits too.
 ///
 ///     membar.proxy.async;
 ///
-/// Needs sm_90 or later with PTX 8.0.
+/// Needs sm_90 or later with PTX 9.5.
 template <bool Host = PTXGEN_HOST_PASS>
 PTXGEN_DEVICE void membar_proxy_async() {
-  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800),
-    "membar.proxy.async needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)" PTXGEN_BUILDING);
+  static_assert(Host || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 950),
+    "membar.proxy.async needs sm_90 or later with PTX 9.5 (CUDA 13.5 or later)" PTXGEN_BUILDING);
   asm volatile("membar.proxy.async;" : : : "memory");
 }
 
