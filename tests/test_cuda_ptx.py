@@ -10,22 +10,38 @@ from tests import toolchains
 from tests.cuda_ptx import emitted, overloads
 
 BATCH = 800  # calls, after which the next header starts a new compilation
+REFUSES = "refuses"
 
 
 @dataclass(frozen=True)
 class Difference:
-    """In calls that match, `cuda::ptx` emits `theirs` where ptxgen emits `ours`. Without those two, ptxgen refuses."""
+    """In a header's calls that match, `cuda::ptx` emits the text `theirs` and ptxgen `ours`, or one of them refuses."""
 
     header: str
     calls: str
     theirs: str = ""
     ours: str = ""
 
+    def holds(self, call, theirs, ours):
+        if call.header != self.header or not re.search(self.calls, str(call)):
+            return False
+        if REFUSES in (self.theirs, self.ours):
+            return (compiles(theirs), compiles(ours)) == (self.theirs != REFUSES, self.ours != REFUSES)
+        return compiles(theirs) and self.theirs in theirs and ours == theirs.replace(self.theirs, self.ours)
+
 
 # docs/migrating-from-cuda-ptx.rst explains each of these.
 DELIBERATE = [
-    Difference("setmaxnreg", r"\(\)"),
+    Difference("cp_async_mbarrier_arrive", "", "cp.arrive", "cp.shared.arrive"),
+    Difference("cp_async_mbarrier_arrive_noinc", "", "cp.arrive", "cp.shared.arrive"),
+    Difference("fabric_wait", r"\(\)", "sync_restrict::read.wait 0", "sync_restrict::reads.wait"),
+    Difference("setmaxnreg", r"\(\)", ours=REFUSES),
+    Difference("tcgen05_mma", r"^tcgen05_mma(_tmem_a)?\(.*bool\)", theirs=REFUSES),
 ]
+
+
+def compiles(outcome):
+    return isinstance(outcome, str) and outcome != ""
 
 
 @pytest.fixture(scope="module")
@@ -58,15 +74,16 @@ def test_same_instruction(header, outcomes):
     unused = {each for each in DELIBERATE if each.header == header}
     assert results, f"no overload was found in {header}.h"
     for call, theirs, ours in results:
-        if isinstance(theirs, emitted.Refused) and call.extra:
-            continue
-        expected, refused = str(theirs), False
-        for each in DELIBERATE:
-            if each.header == header and re.search(each.calls, str(call)) and each.theirs in expected:
-                expected, refused = expected.replace(each.theirs, each.ours), refused or not each.theirs
-                unused.discard(each)
-        if not (isinstance(ours, emitted.Refused) if refused else ours and ours == expected):
+        if deliberate := {each for each in DELIBERATE if each.holds(call, theirs, ours)}:
+            unused -= deliberate
+        elif ours != theirs if compiles(theirs) else not call.extra:
             failures.append(f"{call}\n    cuda::ptx  {theirs}\n    ptxgen     {ours}")
     if failures:
         pytest.fail("\n".join([f"{len(failures)} of {len(results)} calls differ", *failures]), pytrace=False)
     assert not unused, "these differences are gone"
+
+
+def test_differences_are_documented():
+    page = (toolchains.ROOT / "docs/migrating-from-cuda-ptx.rst").read_text()
+    table = page.partition("Calls that differ")[2].partition("Other differences")[0]
+    assert [each.header for each in DELIBERATE if f"``{each.header}" not in table] == []

@@ -19,7 +19,7 @@ class Refused:
 
 
 def compile_calls(nvrtc, header, namespace, options, calls):
-    """For each call, its instruction or `Refused`. The calls that errors point at are dropped until the rest compile."""
+    """For each call, its instruction or `Refused`. Calls that errors point at are dropped until the rest compile."""
     outcome = {}
     head = f'#include <{header}>\nnamespace ptx = {namespace};\n{PRELUDE}\n#line 1 "calls"\n'
     for target in sorted({call.target for call in calls}):

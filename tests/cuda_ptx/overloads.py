@@ -114,10 +114,9 @@ def _argument(text, extent):
 
 
 def _target(block):
-    """The newest `a` target that has the overload, so that nearly all calls share one."""
-    needs = re.search(r"PTX ISA(.*?)(//|template)", block)[1]
-    specific = re.findall(r"SM_(\d+)a", needs)
-    return f"sm_{specific[0]}a" if specific and "107" not in specific else "sm_107a"
+    """sm_100a or else sm_107a, which between them have every overload."""
+    specific = re.findall(r"SM_(\d+)a", re.search(r"PTX ISA(.*?)(//|template)", block)[1])
+    return "sm_107a" if specific and "100" not in specific else "sm_100a"
 
 
 def _types(template, listed):
