@@ -25,7 +25,7 @@ HEADERS = {
     "portable/thread": "exit get_sreg trap",
     "portable/warp": "bar bar_warp_sync match_sync shfl_sync vote_sync",
     "portable/bits": "bfe bfi fma mul prmt shl shr",
-    "portable/grid_barrier": "red",
+    "portable/grid_barrier": "",
     "portable/grid_barrier_owner": "",
     "compat/cub": "",
 }

@@ -43,11 +43,11 @@ def test_shuffles(module, size):
 
 @pytest.mark.parametrize(("grid", "block"), [(114, 256), ((4, 19, 6), (8, 4, 4))])
 def test_100000_barriers(module, grid, block):
-    checks.rounds(module, checks.barrier_storage(), 100_000, grid, block)
+    checks.rounds(module, np.zeros(1, np.uint32), 100_000, grid, block)
 
 
 def test_barrier_across_launches_of_other_shapes(module):
-    storage = checks.barrier_storage()
+    storage = np.zeros(1, np.uint32)
     for n, blocks in enumerate([1, 2, 3, 5, 7, 9, 17, 33, 131, 200, 257, 300, 1, 513, 900, 1500, 2]):
         checks.rounds(module, storage, 501 + n, blocks, [1, 3, 32, 50][n % 4])
 
@@ -103,7 +103,8 @@ def test_atomics_under_contention(gpu, name):
             values = rng.integers(np.iinfo(name).min, np.iinfo(name).max, count, name)
         else:  # sums of these are exact in any order
             values = (rng.integers(-500, 500, count) / 2).astype(name)
-        cell, olds = np.array([0, 0, 9, 9, 9, 0, 0, 0, 0x7FFFFFFF, 2, 0], name), np.zeros((count, 2), name)
+        cell, olds = np.array([0, 0, 0, 0, 9, 0, 0, 0, 0x7FFFFFFF, 2, 0], name), np.zeros((count, 2), name)
+        cell[2:4] = values[0]
         module.launch(f"on_{scope}", cell, values, olds, grid=blocks, block=128)
         assert_array_equal(np.sort(olds[:, 0]), np.arange(count))
         assert_array_equal(np.sort(np.append(olds[:, 1], cell[4])), np.sort(np.append(values, np.array([9], name))))

@@ -2,14 +2,12 @@
 
 import itertools
 import math
-import re
 from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
 from numpy.testing import assert_array_equal
 
-from tests import toolchains
 from tests.portable import builds
 
 SOURCE = builds.source(Path(__file__).with_name("kernels.cu").read_text(), "compat/cub.cuh")
@@ -142,11 +140,6 @@ def cub_shuffles(module, warp):
         up, down, index = lane - (lane % 8 > 3), lane + 2 * (lane % 8 <= 3), lane - lane % 16 + 3
         sources = [lane - 2 * (lane % 32 >= 2), up, down, index, up, lane + 2 * (lane % 32 < 30), index, 19]
         assert (out[lane, 1:] - 1).tolist() == sources, lane
-
-
-def barrier_storage():
-    header = (toolchains.INCLUDE / "ptxgen/portable/grid_barrier.cuh").read_text()
-    return np.zeros(int(re.search(r"storage_bytes = (\d+)", header)[1]), np.uint8)
 
 
 def rounds(module, storage, count, grid, block):

@@ -90,7 +90,10 @@ DEVICE void shuffles(const T* in, T* out, const u32* steps) {
 }
 #define SHUFFLES(size, ...) \
   KERNEL shuffles_##size(const __VA_ARGS__* in, __VA_ARGS__* out, const u32* steps) { shuffles(in, out, steps); }
-SHUFFLES(1, unsigned char) SHUFFLES(3, Blob<3, 1>) SHUFFLES(8, double) SHUFFLES(16, Blob<16, 16>) SHUFFLES(20, Blob<20, 2>)
+SHUFFLES(3, Blob<3, 1>)
+#ifndef FEW_SHUFFLES
+SHUFFLES(1, unsigned char) SHUFFLES(8, double) SHUFFLES(16, Blob<16, 16>) SHUFFLES(20, Blob<20, 2>)
+#endif
 
 KERNEL cub_shuffles(float* out) {
   const u32 lane = lane_id();
@@ -110,6 +113,7 @@ KERNEL cub_shuffles(float* out) {
 // In each round the last thread of every block publishes a number, and all threads check another block's.
 // One barrier a round is enough, because even and odd rounds use different halves of the board.
 KERNEL rounds(void* storage, u32* board, const u32* count, u32* wrong) {
+  static_assert(grid_barrier::storage_bytes == 4);
   const grid_barrier barrier(storage);
   const index3 grid = grid_shape(), shape = block_shape();
   const u32 blocks = grid.x * grid.y * grid.z, block = row_major_block_id(), thread = row_major_thread_id();

@@ -3,6 +3,7 @@
 import ctypes
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from tests import toolchains
@@ -56,6 +57,6 @@ def test_shuffles(model, size):
 
 
 def test_barrier_across_launches_of_other_shapes(library):
-    storage = checks.barrier_storage()
+    storage = np.zeros(1, np.uint32)
     for count, grid, block in [(3, 1, 1), (8, (2, 1, 2), (1, 3, 1)), (3, (3, 2, 2), 1), (5, 2, 2)]:
         checks.rounds(Model(library, 64), storage, count, grid, block)

@@ -80,6 +80,7 @@ AXIS(x, 0) AXIS(y, 1) AXIS(z, 2)
 
 inline unsigned __builtin_amdgcn_wavefrontsize() { return model::wave_size; }
 inline void __builtin_amdgcn_fence(int, const char*) { std::atomic_thread_fence(std::memory_order_seq_cst); }
+inline void __builtin_amdgcn_s_sleep(int) { std::this_thread::yield(); }
 inline void __builtin_amdgcn_s_barrier() { model::workgroup->arrive_and_wait(); }
 inline void __builtin_amdgcn_wave_barrier() { model::wave->meet.arrive_and_wait(); }
 

@@ -202,19 +202,28 @@ PTXGEN_DEVICE plain<Type> update(Operation operation, Type* address, Operands...
     ::ptxgen::atom(typename ordering<O>::update{}, ptx_scope<S>{}, operation, target, to<Register>(operands)...));
 }
 
-/// PTX has no atomic minimum or maximum of float and double. As in `fmin`, a number beats a NaN.
+// A number beats a NaN. For float that takes one instruction; for double, comparing is shorter than `fmin`.
+#if PTXGEN_CLANG
+PTXGEN_DEVICE float extreme(op_min_t, float a, float b) { return __builtin_fminf(a, b); }
+PTXGEN_DEVICE float extreme(op_max_t, float a, float b) { return __builtin_fmaxf(a, b); }
+#else
+PTXGEN_DEVICE float extreme(op_min_t, float a, float b) { return ::fminf(a, b); }
+PTXGEN_DEVICE float extreme(op_max_t, float a, float b) { return ::fmaxf(a, b); }
+#endif
+PTXGEN_DEVICE double extreme(op_min_t, double a, double b) { return b < a || a != a ? b : a; }
+PTXGEN_DEVICE double extreme(op_max_t, double a, double b) { return b > a || a != a ? b : a; }
+
+/// PTX has no atomic minimum or maximum of float and double.
 template <class O, class S, class Operation, class Type>
-PTXGEN_DEVICE plain<Type> update_in_loop(Operation, Type* address, plain<Type> value) {
+PTXGEN_DEVICE plain<Type> update_in_loop(Operation operation, Type* address, plain<Type> value) {
   using Word = word<Type>;
   const auto target = reinterpret_cast<Word*>(const_cast<plain<Type>*>(address));
   ptx_fence<typename ordering<O>::leading_fence, S>();
   Word expected, found = ::ptxgen::ld(sem_relaxed, ptx_scope<S>{}, target);
   do {
     expected = found;
-    const auto old = to<plain<Type>>(expected);
-    const bool wins = old != old || (is_same<Operation, op_min_t> ? value < old : value > old);
-    found = ::ptxgen::atom(
-      typename ordering<O>::update{}, ptx_scope<S>{}, op_cas, target, expected, wins ? to<Word>(value) : expected);
+    const auto desired = to<Word>(extreme(operation, to<plain<Type>>(expected), value));
+    found = ::ptxgen::atom(typename ordering<O>::update{}, ptx_scope<S>{}, op_cas, target, expected, desired);
   } while (found != expected);
   return to<plain<Type>>(found);
 }

@@ -6,45 +6,64 @@
 #include "atomic.cuh"
 #include "warp.cuh"
 
-#if PTXGEN_NVIDIA
-#include "../red.cuh"
-#endif
-
 namespace ptxgen::portable {
 
 /// A handle to pass to a kernel by value. All blocks of the grid must be resident at once, and only one grid at a time
 /// may use the storage. Between launches it needs no reset, whatever their shapes.
 class grid_barrier {
-  static constexpr uint32_t round = 1u << 20;
-
 public:
-  static constexpr uint32_t max_blocks = round;
   static constexpr uint64_t storage_bytes = 4;
 
   grid_barrier() = default;
 
   /// `storage` is `storage_bytes` of zeroed device memory, aligned to 4 bytes.
-  PTXGEN_HOST_DEVICE explicit grid_barrier(void* storage) : counters_(static_cast<uint32_t*>(storage)) {}
+  PTXGEN_HOST_DEVICE explicit grid_barrier(void* storage) : counter_(static_cast<uint32_t*>(storage)) {}
 
-  PTXGEN_HOST_DEVICE void* storage() const { return counters_; }
+  PTXGEN_HOST_DEVICE void* storage() const { return counter_; }
 
 #ifdef PTXGEN_DEVICE
   /// Waits for every thread of the grid. What any thread wrote before the call, every thread sees after it.
-  template <class S = scope::device_t>
+  template <class S = scope::device_t> // a template, so that only a call needs sm_70
   PTXGEN_DEVICE void sync() const {
+    // The blocks' shares add up to one lap, so the counter's top bit changes when the last block arrives, and the
+    // other bits are zero again.
+    const index3 grid = grid_shape(), block = block_index();
+    const uint32_t share = (block.x | block.y | block.z) == 0 ? lap + 1 - grid.x * grid.y * grid.z : 1;
+    // The offset is 0 in the one thread that uses it. Given an address that it knows to be the same in every lane,
+    // ptxas would first gather the warp's additions into one, and that costs more than it can save here.
+    const uint32_t offset = thread_index().z;
+    const bool speaks_for_block = row_major_thread_id() == 0;
     block_sync();
-    if (row_major_thread_id() == 0) {
-      const index3 grid = grid_shape();
-      const uint32_t share = row_major_block_id() == 0 ? round - (grid.x * grid.y * grid.z - 1) : 1;
-      const uint32_t old = atomic_fetch_add(counters_, share, order::release, S{});
-      while ((atomic_load(counters_, order::acquire, S{}) ^ old) < round) {}
+    if (speaks_for_block) {
+      const uint32_t before = atomic_fetch_add(counter_ + offset, share, order::acq_rel, S{});
+      if (same_lap(before, before + share)) wait<S>(before); // the last block has nothing to wait for
     }
     block_sync();
   }
 #endif
 
 private:
-  uint32_t* counters_ = nullptr;
+#ifdef PTXGEN_DEVICE
+  static constexpr uint32_t lap = 1u << 31;
+
+  PTXGEN_DEVICE static bool same_lap(uint32_t a, uint32_t b) { return (a ^ b) < lap; }
+
+  // Each acquiring load empties a cache. Where a fence can acquire without releasing, one of those is cheaper.
+  template <class S>
+  PTXGEN_DEVICE void wait(uint32_t before) const {
+#if PTXGEN_AMD
+    while (same_lap(before, atomic_load(counter_, order::relaxed, S{}))) __builtin_amdgcn_s_sleep(1);
+    portable::fence(order::acquire, S{});
+#elif PTXGEN_SM >= 90 && PTXGEN_PTX >= 860 && !PTXGEN_CLANG // under clang the PTX version is a guess
+    while (same_lap(before, atomic_load(counter_, order::relaxed, S{}))) {}
+    detail::ptx_fence<sem_acquire_t, S>();
+#else
+    while (same_lap(before, atomic_load(counter_, order::acquire, S{}))) {}
+#endif
+  }
+#endif
+
+  uint32_t* counter_ = nullptr;
 };
 
 } // namespace ptxgen::portable

@@ -254,17 +254,22 @@ PTXGEN_DEVICE Type shuffle(const Type& value, uint32_t step, uint32_t bound, lan
   static_assert(__is_trivially_copyable(Type), "a shuffle takes a trivially copyable type");
   static_assert(0 < Width && Width <= max_warp_size && (Width & (Width - 1)) == 0,
     "a logical warp's width is a power of two, and at most max_warp_size");
-  constexpr int count = (sizeof(Type) + 3) / 4;
-  registers<uint32_t, count> words{};
-  copy<sizeof(Type)>(words.r, &reinterpret_cast<const char&>(value));
+  constexpr uint32_t segment = max_warp_size - Width;
+  if constexpr (is_integer<Type> && sizeof(Type) < 4) { // a plain conversion spares the masking of the unused bytes
+    return static_cast<Type>(shuffle_word<Route>(static_cast<uint32_t>(value), step, bound, segment, members));
+  } else {
+    constexpr int count = (sizeof(Type) + 3) / 4;
+    uint32_t words[count] = {};
+    copy<sizeof(Type)>(words, &reinterpret_cast<const char&>(value));
 #pragma unroll
-  for (int i = 0; i < count; ++i) words.r[i] = shuffle_word<Route>(words.r[i], step, bound, max_warp_size - Width, members);
-  union storage { // the type need not have a default constructor
-    Type shuffled;
-    PTXGEN_DEVICE storage() {}
-  } result;
-  copy<sizeof(Type)>(&result, words.r);
-  return result.shuffled;
+    for (int i = 0; i < count; ++i) words[i] = shuffle_word<Route>(words[i], step, bound, segment, members);
+    union storage { // the type need not have a default constructor
+      Type shuffled;
+      PTXGEN_DEVICE storage() {}
+    } result;
+    copy<sizeof(Type)>(&result, words);
+    return result.shuffled;
+  }
 }
 
 } // namespace detail

@@ -1,0 +1,76 @@
+"""The mapping table: its errors, and when and how it is rendered."""
+
+import pytest
+
+from ptxgen import Project, bundled
+from ptxgen.emit import portable, tree
+from ptxgen.errors import InputError
+from ptxgen.settings import Settings
+from tests import toolchains
+from tests.portable import builds
+
+TABLE = (bundled.SPECS / "portable/mapping.yaml").read_text()
+
+
+def edited(folder, old, new):
+    assert old in TABLE
+    (path := folder / "portable/mapping.yaml").parent.mkdir()
+    path.write_text(TABLE.replace(old, new, 1))
+    return path
+
+
+def rendered(project, stems=portable.INSTRUCTIONS):
+    return {file.path: file for file in portable.files(project.catalog, stems, project.renderer)}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("amd: wavefront", "amd: wavefont", "did you mean 'wavefront'?"),
+        ("before_sm_90:", "before_sm90:", "unknown key 'before_sm90'; did you mean 'before_sm_90'?"),
+        ("  device:", "  devise:", "unknown scope 'devise'; did you mean 'device'?"),
+        ("nvidia: gpu,", "nvidia: cta,", "'device' needs cluster or wider"),
+        ("{store: release,", "{store: acquire,", "PTX has no acquire store"),
+        ("{store: release,", "{stor: release,", "did you mean 'store'?"),
+        ("{store: release,", "{store: releese,", "did you mean 'release'?"),
+        ("fetch_min, floats: loop", "fetch_min, floats: native", "'floats' cannot be native for atom.min"),
+        ("amd: fetch_or, ", "", "the key 'amd' is missing"),
+    ],
+)
+def test_errors_have_their_line(tmp_path, old, new, message):
+    with pytest.raises(InputError) as caught:
+        portable.load(path := edited(tmp_path, old, new))
+    (problem,) = caught.value.problems
+    assert message in problem.message
+    assert (problem.where.path, problem.where.line) == (str(path), TABLE[: TABLE.index(old)].count("\n") + 1)
+
+
+def test_a_missing_scope(tmp_path):
+    with pytest.raises(InputError, match="'scopes' lacks warp"):
+        portable.load(edited(tmp_path, "  warp:", "  # warp:"))
+
+
+def test_a_second_table(tmp_path):
+    edited(tmp_path, "", "")
+    with pytest.raises(InputError, match="has one table"):
+        rendered(Project(Settings(specs=(bundled.SPECS, tmp_path))))
+
+
+def test_needs_the_table_and_every_instruction(project, tmp_path):
+    assert "mapping" not in project.catalog.stems and set(project.catalog.stems) >= portable.INSTRUCTIONS
+    assert {"include/ptxgen/portable.cuh", "include/ptxgen/compat/cub.cuh"} <= set(rendered(project))
+    assert not rendered(project, portable.INSTRUCTIONS - {"atom"})
+    assert not rendered(Project(Settings(specs=(tmp_path,))))
+
+
+def test_a_renamed_copy_follows_its_table_and_lives_beside_the_bundled_one(tmp_path):
+    edited(tmp_path, "amd: wavefront", "amd: workgroup")
+    project = Project(Settings(specs=(tmp_path,), namespace="acme::gpu", include_prefix="acme/gpu"))
+    files = rendered(project)
+    assert not any(b"PTXGEN" in file.content or b"ptxgen::" in file.content for file in files.values())
+    tree.synchronise(out := tmp_path / "out", [*project.renderer.support(), *files.values()], [], check=False)
+    body = """#include <acme/gpu/compat/cub.cuh>
+    namespace own = acme::gpu::portable;
+    KERNEL k() { fence(order::acquire, scope::warp); own::fence(own::order::release, own::scope::warp); }"""
+    ir = builds.llvm_ir(builds.source(body), "clang++-22", "gfx90a", f"-I{out}/include")
+    assert 'syncscope("wavefront") acquire' in ir and 'syncscope("workgroup") release' in ir
