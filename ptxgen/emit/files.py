@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 
 from ptxgen.cxx.names import Style
 from ptxgen.cxx.wrappers import Function, Lowered
+from ptxgen.emit import pages
 from ptxgen.emit.environment import Templates
 from ptxgen.emit.tree import File
-from ptxgen.emit.views import view
 from ptxgen.errors import InputError
 from ptxgen.spec import schema
 from ptxgen.spec.model import Instruction
@@ -54,10 +54,7 @@ class Renderer:
             *(f"{each.stem}.cuh" for each in instructions if each.header == "umbrella"),
         ]
         yield self.header("cuda/umbrella.cuh.j2", f"{self.style.prefix}/ptx.cuh", about=about, headers=headers)
-        sections: dict[str, list[Instruction]] = {}
-        for each in sorted(instructions, key=lambda each: each.section):
-            sections.setdefault(each.section, []).append(each)
-        yield self.page("rst/index.rst.j2", "index.rst", sections=sections)
+        yield from pages.overview(self, instructions)
 
     def headers(self, lowered: Lowered) -> Iterator[File]:
         instruction = lowered.instruction
@@ -76,13 +73,7 @@ class Renderer:
             yield from self._wrappers(instruction, lowered.header, lowered.functions)
 
     def docs(self, lowered: Lowered) -> Iterator[File]:
-        instruction = lowered.instruction
-        yield self.page(
-            "rst/page.rst.j2", f"{instruction.stem}.rst", instruction.source, instruction=instruction, lowered=lowered
-        )
-        for group in dict.fromkeys([None, *(variant.group for variant in instruction.variants)]):
-            name = f"fragments/{instruction.stem}{f'.{group}' if group else ''}.inc"
-            yield self.page("rst/fragment.rst.j2", name, instruction.source, view=view(lowered, group))
+        return pages.of_instruction(self, lowered)
 
     def _wrappers(self, instruction: Instruction, header: str, functions: Sequence[Function]) -> Iterator[File]:
         relative = header.removeprefix(f"{self.style.prefix}/")

@@ -21,7 +21,7 @@ def rst(text: str) -> str:
     line = ""
     for n, piece in enumerate(pieces):
         if n % 2 == 0:
-            line += re.sub(r"([\\*`|_\[\]<>]|:(?=:|$)|:(?=\S))", r"\\\1", piece)
+            line += re.sub(r"([\\*`|@\[\]<>]|_(?![A-Za-z0-9])|:(?! ))", r"\\\1", piece)
         else:
             before = "" if not line or line[-1] in " (" else "\\ "
             after = "" if not pieces[n + 1] or pieces[n + 1][0] in " .,;:)" else "\\ "

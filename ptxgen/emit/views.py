@@ -2,90 +2,171 @@
 
 from __future__ import annotations
 
+import os.path
 import re
-from collections.abc import Sequence
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from ptxgen.cxx.tags import listing
 from ptxgen.cxx.wrappers import Lowered, Wrapper
+from ptxgen.emit.wording import Wording
 from ptxgen.spec.model import Variant
 from ptxgen.spec.operands import Operand
+from ptxgen.spec.product import Slot
 from ptxgen.spec.synopsis import synopsis
 
-MAX_SIGNATURES = 12
+WIDTH = 96
+OPEN_SIGNATURES = 8  # of one variant; a page folds the rest away
+VARIANTS_WITHOUT_HEADINGS = 3
 
 
 @dataclass(frozen=True)
 class Part:
-    """One variant."""
+    """One variant. In its prose, backquotes mark code."""
 
+    variant: Variant
+    wrappers: Sequence[Wrapper]
     summary: str
     syntax: list[str]
-    rules: list[tuple[str, str]]
+    rules: list[str]
+    needs: str
+    further_needs: list[str]
     signatures: list[str]
-    more: list[str]  # functions whose signatures are like one that is shown
-    availability: list[tuple[str, str]]
+    more: list[str]  # the other signatures, and the names of functions that are like one that is spelled out
+
+    @property
+    def functions(self) -> list[str]:
+        return list(dict.fromkeys(wrapper.name for wrapper in self.wrappers))
 
 
 @dataclass(frozen=True)
 class View:
+    lowered: Lowered
     parts: list[Part]
-    operands: list[tuple[str, str, str]]
+
+    def of_group(self, group: str) -> View:
+        return View(self.lowered, [part for part in self.parts if part.variant.group == group])
+
+    @cached_property
+    def sections(self) -> dict[str, list[Part]]:
+        """The parts under headings: a group's name, or in a long list what the names of the functions start with."""
+        stem, sections = self.lowered.instruction.stem, dict[str, list[Part]]()
+        for part in self.parts:
+            shared = "_".join(os.path.commonprefix([name.split("_") for name in part.functions]))
+            if part.variant.group:
+                title = part.variant.group.replace("_", " ")
+                title = title if re.search("[0-9A-Z]", title) else title.capitalize()
+            elif len(self.parts) > VARIANTS_WITHOUT_HEADINGS and shared.startswith(f"{stem}_"):
+                title = shared
+            else:
+                title = "General"
+            sections.setdefault(title, []).append(part)
+        return sections
+
+    @cached_property
+    def operands(self) -> list[tuple[str, str, str]]:
+        """The name, type and meaning of each tag and operand."""
+        variants = {part.variant for part in self.parts}
+        tags: dict[tuple[str, bool], dict[str, None]] = {}
+        operands: dict[tuple[str, str], list[Operand]] = {}
+        passed: dict[tuple[Variant, str], Slot] = {}
+        for leaf in (leaf for wrapper in self.lowered.wrappers for leaf in wrapper.leaves if leaf.variant in variants):
+            passed |= {(leaf.variant, s.name): s for s in (*leaf.arguments, *leaf.hints) if isinstance(s, Slot)}
+            for operand in leaf.operands.values():
+                if operand.role != "local":
+                    operands.setdefault((operand.name, operand.doc), []).append(operand)
+        for (variant, name), slot in passed.items():
+            assert slot.family
+            column = variant.product.columns[name]
+            values = {row[column] for row in variant.rows}
+            found = (slot.family.by_spelling[value].name for value in slot.values if value and value in values)
+            tags.setdefault((name, slot.family.hint), {}).update(dict.fromkeys(found))
+        rows = [
+            (hint, (name, "hint" if hint else "tag", listing(f"`{tag}`" for tag in found)))
+            for (name, hint), found in tags.items()
+        ]
+        return [
+            *(row for hint, row in rows if not hint),
+            *((name, _describe(found), doc) for (name, doc), found in operands.items()),
+            *(row for hint, row in rows if hint),
+        ]
 
 
-def view(lowered: Lowered, group: str | None = None) -> View:
-    variants = [each for each in lowered.instruction.variants if group in (None, each.group)]
-    operands: dict[tuple[str, str], list[Operand]] = {}
-    for leaf in (leaf for wrapper in lowered.wrappers for leaf in wrapper.leaves if leaf.variant in variants):
-        for operand in leaf.operands.values():
-            if operand.role != "local":
-                operands.setdefault((operand.name, operand.doc), []).append(operand)
-    parts = [
-        _part(each, [w for w in lowered.wrappers if each in w.variants], lowered.instruction.summary)
-        for each in variants
-    ]
-    return View(parts, [(name, _describe(found), doc) for (name, doc), found in operands.items()])
+def view(lowered: Lowered) -> View:
+    wrappers: dict[Variant, list[Wrapper]] = {}
+    for wrapper in lowered.wrappers:
+        for variant in wrapper.variants:
+            wrappers.setdefault(variant, []).append(wrapper)
+    instruction = lowered.instruction
+    return View(lowered, [_part(each, wrappers[each], instruction.summary) for each in instruction.variants])
 
 
 def _part(variant: Variant, wrappers: Sequence[Wrapper], summary: str) -> Part:
-    shown = list(wrappers)
-    if len(shown) > MAX_SIGNATURES:
-        alike: dict[object, Wrapper] = {}
-        for wrapper in wrappers:
-            alike.setdefault(re.sub(r"[0-9]+", "", str(wrapper.signature.declarations)), wrapper)
-        shown = list(alike.values())[: 2 * MAX_SIGNATURES]
-    listed = {wrapper.name for wrapper in shown}
-    more = list(dict.fromkeys(wrapper.name for wrapper in wrappers if wrapper.name not in listed))
-    rules = [
-        ("" if rule.when.text == "always" else rule.when.text, rule.then.text)
-        for rule in variant.product.rules
-        if rule.where != variant.where and _matters(variant, rule.names)
-    ]
+    wording, found = Wording(variant), synopsis(variant, variant.rows)
+    rules, (needs, further) = wording.rules(), wording.needs()
+    syntax = [line for each in found.statements for line in _filled(re.split(r"(?<= )|(?=\{\.)|(?<!\{)(?=\.)", each))]
+    syntax += [line for name, values in found.legend for line in _wrapped(f"{name}: {' '.join(values)}", "  ", "    ")]
     return Part(
-        "" if variant.summary == summary else variant.summary,
-        synopsis(variant, variant.rows).lines,
-        rules,
-        [line for wrapper in shown for line in ["", *wrapper.prototype]][1:],
-        more,
-        _availability(variant),
+        variant,
+        wrappers,
+        "" if variant.summary == " ".join(summary.split()) else variant.summary,
+        syntax,
+        [*rules, *wording.definitions()],
+        needs,
+        further,
+        *_signatures(wrappers),
     )
 
 
-def _matters(variant: Variant, names: list[str]) -> bool:
-    return sum(name in variant.product.columns for name in set(names)) >= min(2, len(set(names)))
+def _signatures(wrappers: Sequence[Wrapper]) -> tuple[list[str], list[str]]:
+    """Of functions whose overloads differ only in scalar types, one is spelled out and the others are named."""
+    if len(wrappers) <= OPEN_SIGNATURES:
+        return _prototypes(wrappers), []
+    overloads: dict[str, list[Wrapper]] = {}
+    for wrapper in wrappers:
+        overloads.setdefault(wrapper.name, []).append(wrapper)
+    alike: dict[str, list[str]] = {}
+    for name, found in overloads.items():
+        shape = str([(each.signature.result, each.signature.declarations) for each in found])
+        alike.setdefault(re.sub(r"\b(u?int[0-9]+_t|float|double)\b", "", shape), []).append(name)
+    spelled = [wrapper for first, *_ in alike.values() for wrapper in overloads[first]]
+    shown, more = _prototypes(spelled[:OPEN_SIGNATURES]), _prototypes(spelled[OPEN_SIGNATURES:])
+    for first, *others in alike.values():
+        more += _wrapped(f"Like {first}: {' '.join(others)}", "// ", "//   ") if others else []
+    return (shown + more, []) if len(more) <= OPEN_SIGNATURES // 2 else (shown, more)
 
 
-def _availability(variant: Variant) -> list[tuple[str, str]]:
-    targets = variant.tables.targets
-    samples = dict(zip(map(variant.gates_of, variant.rows), variant.rows, strict=True)).values()
-    base = targets.join(map(variant.gate_of, samples))
-    table = [("", targets.describe(base))]
-    distinct = variant.reads([term.name for each in variant.requirements for term in each.when.terms])
-    rows = dict(zip(map(distinct, variant.rows), variant.rows, strict=True)).values()
-    for each in variant.requirements:
-        if (gate := targets.meet((base, each.gate))) != base and any(map(variant.test(each.when), rows)):
-            table.append((each.when.text, targets.describe(gate)))
-    return list(dict.fromkeys(table))
+def _prototypes(wrappers: Iterable[Wrapper]) -> list[str]:
+    """Without the template parameters that the arguments always tell."""
+    lines = []
+    for wrapper in wrappers:
+        found = wrapper.signature
+        named = [each for each in found.template if re.match(r"int \w+Imm\b|class Result\b", each)]
+        if named:
+            lines += _call("template <", named, ">")
+        declarations = [re.sub(r"detail::|/\*|\*/", "", each) for each in (found.result, *found.declarations)]
+        lines += _call(f"{declarations[0]} {wrapper.name}(", declarations[1:], ");")
+    return lines
+
+
+def _call(head: str, items: Sequence[str], tail: str) -> Iterator[str]:
+    return _filled([head, *(f"{item}, " for item in items[:-1]), "".join(items[-1:]) + tail])
+
+
+def _filled(pieces: Iterable[str]) -> Iterator[str]:
+    line = ""
+    for piece in pieces:
+        if line.strip() and len(line + piece.rstrip()) > WIDTH:
+            yield line.rstrip()
+            line = "    "
+        line += piece
+    yield line
+
+
+def _wrapped(text: str, first: str, later: str) -> list[str]:
+    return textwrap.wrap(text, WIDTH, initial_indent=first, subsequent_indent=later, break_long_words=False)
 
 
 def _describe(found: Sequence[Operand]) -> str:

@@ -7,21 +7,14 @@
 
 .. code-block:: cpp
 
-   template <class AType>
    AType abs(AType a);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** any target.
 
-   * - Forms
-     - Need
-   * - All
-     - any target
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

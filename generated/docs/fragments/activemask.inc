@@ -8,18 +8,12 @@
 
    uint32_t activemask();
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_35 or later with PTX 6.2.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_35 or later with PTX 6.2
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

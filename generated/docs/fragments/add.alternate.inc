@@ -10,77 +10,45 @@ Adds four narrow floats at once, rounding to 8-bit floats.
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
    AType add_e5m2x4_e5m2x4(AType a, BType b);
+   BType add_e5m2x4_e4m3x4(AType a, BType b);
 
-The same signatures, with other modifiers: ``add_e5m2x4_e4m3x4``,
-``add_e5m2x4_e3m2x4``,
-``add_e5m2x4_e2m3x4``,
-``add_e5m2x4_e2m1x4``,
-``add_e5m2x4_e2m1p4x4``,
-``add_e5m2x4_ue8m0x4``,
-``add_e4m3x4_e5m2x4``,
-``add_e4m3x4_e4m3x4``,
-``add_e4m3x4_e3m2x4``,
-``add_e4m3x4_e2m3x4``,
-``add_e4m3x4_e2m1x4``,
-``add_e4m3x4_e2m1p4x4``,
-``add_e4m3x4_ue8m0x4``,
-``add_satfinite_e5m2x4_e5m2x4``,
-``add_satfinite_e5m2x4_e4m3x4``,
-``add_satfinite_e5m2x4_e3m2x4``,
-``add_satfinite_e5m2x4_e2m3x4``,
-``add_satfinite_e5m2x4_e2m1x4``,
-``add_satfinite_e5m2x4_e2m1p4x4``,
-``add_satfinite_e5m2x4_ue8m0x4``,
-``add_satfinite_e4m3x4_e5m2x4``,
-``add_satfinite_e4m3x4_e4m3x4``,
-``add_satfinite_e4m3x4_e3m2x4``,
-``add_satfinite_e4m3x4_e2m3x4``,
-``add_satfinite_e4m3x4_e2m1x4``,
-``add_satfinite_e4m3x4_e2m1p4x4``,
-``add_satfinite_e4m3x4_ue8m0x4``,
-``add_rn_e5m2x4_e5m2x4``,
-``add_rn_e5m2x4_e4m3x4``,
-``add_rn_e5m2x4_e3m2x4``,
-``add_rn_e5m2x4_e2m3x4``,
-``add_rn_e5m2x4_e2m1x4``,
-``add_rn_e5m2x4_e2m1p4x4``,
-``add_rn_e5m2x4_ue8m0x4``,
-``add_rn_e4m3x4_e5m2x4``,
-``add_rn_e4m3x4_e4m3x4``,
-``add_rn_e4m3x4_e3m2x4``,
-``add_rn_e4m3x4_e2m3x4``,
-``add_rn_e4m3x4_e2m1x4``,
-``add_rn_e4m3x4_e2m1p4x4``,
-``add_rn_e4m3x4_ue8m0x4``,
-``add_rn_satfinite_e5m2x4_e5m2x4``,
-``add_rn_satfinite_e5m2x4_e4m3x4``,
-``add_rn_satfinite_e5m2x4_e3m2x4``,
-``add_rn_satfinite_e5m2x4_e2m3x4``,
-``add_rn_satfinite_e5m2x4_e2m1x4``,
-``add_rn_satfinite_e5m2x4_e2m1p4x4``,
-``add_rn_satfinite_e5m2x4_ue8m0x4``,
-``add_rn_satfinite_e4m3x4_e5m2x4``,
-``add_rn_satfinite_e4m3x4_e4m3x4``,
-``add_rn_satfinite_e4m3x4_e3m2x4``,
-``add_rn_satfinite_e4m3x4_e2m3x4``,
-``add_rn_satfinite_e4m3x4_e2m1x4``,
-``add_rn_satfinite_e4m3x4_e2m1p4x4``,
-``add_rn_satfinite_e4m3x4_ue8m0x4``.
+.. raw:: html
+
+   <details><summary>More: 56 functions in all</summary>
+
+.. code-block:: text
+
+   // Like add_e5m2x4_e5m2x4: add_e4m3x4_e4m3x4 add_satfinite_e5m2x4_e5m2x4
+   //   add_satfinite_e4m3x4_e4m3x4 add_rn_e5m2x4_e5m2x4 add_rn_e4m3x4_e4m3x4
+   //   add_rn_satfinite_e5m2x4_e5m2x4 add_rn_satfinite_e4m3x4_e4m3x4
+   // Like add_e5m2x4_e4m3x4: add_e5m2x4_e3m2x4 add_e5m2x4_e2m3x4 add_e5m2x4_e2m1x4
+   //   add_e5m2x4_e2m1p4x4 add_e5m2x4_ue8m0x4 add_e4m3x4_e5m2x4 add_e4m3x4_e3m2x4
+   //   add_e4m3x4_e2m3x4 add_e4m3x4_e2m1x4 add_e4m3x4_e2m1p4x4 add_e4m3x4_ue8m0x4
+   //   add_satfinite_e5m2x4_e4m3x4 add_satfinite_e5m2x4_e3m2x4 add_satfinite_e5m2x4_e2m3x4
+   //   add_satfinite_e5m2x4_e2m1x4 add_satfinite_e5m2x4_e2m1p4x4 add_satfinite_e5m2x4_ue8m0x4
+   //   add_satfinite_e4m3x4_e5m2x4 add_satfinite_e4m3x4_e3m2x4 add_satfinite_e4m3x4_e2m3x4
+   //   add_satfinite_e4m3x4_e2m1x4 add_satfinite_e4m3x4_e2m1p4x4 add_satfinite_e4m3x4_ue8m0x4
+   //   add_rn_e5m2x4_e4m3x4 add_rn_e5m2x4_e3m2x4 add_rn_e5m2x4_e2m3x4 add_rn_e5m2x4_e2m1x4
+   //   add_rn_e5m2x4_e2m1p4x4 add_rn_e5m2x4_ue8m0x4 add_rn_e4m3x4_e5m2x4 add_rn_e4m3x4_e3m2x4
+   //   add_rn_e4m3x4_e2m3x4 add_rn_e4m3x4_e2m1x4 add_rn_e4m3x4_e2m1p4x4 add_rn_e4m3x4_ue8m0x4
+   //   add_rn_satfinite_e5m2x4_e4m3x4 add_rn_satfinite_e5m2x4_e3m2x4
+   //   add_rn_satfinite_e5m2x4_e2m3x4 add_rn_satfinite_e5m2x4_e2m1x4
+   //   add_rn_satfinite_e5m2x4_e2m1p4x4 add_rn_satfinite_e5m2x4_ue8m0x4
+   //   add_rn_satfinite_e4m3x4_e5m2x4 add_rn_satfinite_e4m3x4_e3m2x4
+   //   add_rn_satfinite_e4m3x4_e2m3x4 add_rn_satfinite_e4m3x4_e2m1x4
+   //   add_rn_satfinite_e4m3x4_e2m1p4x4 add_rn_satfinite_e4m3x4_ue8m0x4
+
+.. raw:: html
+
+   </details>
+
+**Needs** sm_100a or sm_103a with PTX 9.4.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_100a or sm_103a with PTX 9.4
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -6,61 +6,40 @@
      rnd: .rn .rz .rm .rp
      type: .f32 .f32x2 .f64
 
-Legal only if:
+**Rules**
 
-* where ``ftz``: ``type!=f64``
-* where ``sat``: ``type=f32``
+* With ``.ftz``: ``.f32 | .f32x2``.
+* With ``.sat``: ``.f32``.
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
    AType add(AType a, BType b);
-
    float add_ftz(float a, float b);
 
-The same signatures, with other modifiers: ``add_sat``,
-``add_f32x2``,
-``add_ftz_f32x2``,
-``add_ftz_sat``,
-``add_rn``,
-``add_rn_f32x2``,
-``add_rn_sat``,
-``add_rn_ftz``,
-``add_rn_ftz_f32x2``,
-``add_rn_ftz_sat``,
-``add_rz``,
-``add_rz_f32x2``,
-``add_rz_sat``,
-``add_rz_ftz``,
-``add_rz_ftz_f32x2``,
-``add_rz_ftz_sat``,
-``add_rm``,
-``add_rm_f32x2``,
-``add_rm_sat``,
-``add_rm_ftz``,
-``add_rm_ftz_f32x2``,
-``add_rm_ftz_sat``,
-``add_rp``,
-``add_rp_f32x2``,
-``add_rp_sat``,
-``add_rp_ftz``,
-``add_rp_ftz_f32x2``,
-``add_rp_ftz_sat``.
+.. raw:: html
+
+   <details><summary>More: 30 functions in all</summary>
+
+.. code-block:: text
+
+   // Like add: add_sat add_f32x2 add_ftz_f32x2 add_rn add_rn_f32x2 add_rn_ftz_f32x2 add_rz
+   //   add_rz_f32x2 add_rz_ftz_f32x2 add_rm add_rm_f32x2 add_rm_ftz_f32x2 add_rp add_rp_f32x2
+   //   add_rp_ftz_f32x2
+   // Like add_ftz: add_ftz_sat add_rn_sat add_rn_ftz add_rn_ftz_sat add_rz_sat add_rz_ftz
+   //   add_rz_ftz_sat add_rm_sat add_rm_ftz add_rm_ftz_sat add_rp_sat add_rp_ftz add_rp_ftz_sat
+
+.. raw:: html
+
+   </details>
+
+**Needs** any target.
+
+* With ``.f32x2``: sm_100 or later with PTX 8.6.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - any target
-   * - ``type=f32x2``
-     - sm_100 or later with PTX 8.6
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -5,49 +5,26 @@
    add{.rn}{.ftz}{.sat}.<type> d, a, b;
      type: .f16 .f16x2 .bf16 .bf16x2
 
-Legal only if:
+**Rules**
 
-* where ``ftz or sat``: ``type=f16|f16x2``
+* With ``.ftz`` or ``.sat``: ``.f16 | .f16x2``.
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
    AType add_f16(AType a, BType b);
+   // Like add_f16: add_f16x2 add_bf16 add_bf16x2 add_sat_f16 add_sat_f16x2 add_ftz_f16
+   //   add_ftz_f16x2 add_ftz_sat_f16 add_ftz_sat_f16x2 add_rn_f16 add_rn_f16x2 add_rn_bf16
+   //   add_rn_bf16x2 add_rn_sat_f16 add_rn_sat_f16x2 add_rn_ftz_f16 add_rn_ftz_f16x2
+   //   add_rn_ftz_sat_f16 add_rn_ftz_sat_f16x2
 
-The same signatures, with other modifiers: ``add_f16x2``,
-``add_bf16``,
-``add_bf16x2``,
-``add_sat_f16``,
-``add_sat_f16x2``,
-``add_ftz_f16``,
-``add_ftz_f16x2``,
-``add_ftz_sat_f16``,
-``add_ftz_sat_f16x2``,
-``add_rn_f16``,
-``add_rn_f16x2``,
-``add_rn_bf16``,
-``add_rn_bf16x2``,
-``add_rn_sat_f16``,
-``add_rn_sat_f16x2``,
-``add_rn_ftz_f16``,
-``add_rn_ftz_f16x2``,
-``add_rn_ftz_sat_f16``,
-``add_rn_ftz_sat_f16x2``.
+**Needs** sm_53 or later with PTX 4.2.
+
+* With ``.bf16 | .bf16x2``: sm_90 or later with PTX 7.8.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_53 or later with PTX 4.2
-   * - ``type=bf16|bf16x2``
-     - sm_90 or later with PTX 7.8
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -5,58 +5,25 @@
    add{.sat}.<type> d, a, b;
      type: .u16 .u32 .u64 .s16 .s32 .s64 .u16x2 .s16x2 .u8x4 .s8x4
 
-Legal only if:
+**Rules**
 
-* where ``sat``: ``type!=u16|u64|s16|s64``
+* With ``.sat``: ``.u32 | .s32 | .u16x2 | .s16x2 | .u8x4 | .s8x4``.
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
    AType add(AType a, BType b);
+   // Like add: add_u16x2 add_s16x2 add_u8x4 add_s8x4 add_sat add_sat_u16x2 add_sat_s16x2
+   //   add_sat_u8x4 add_sat_s8x4
 
-   template <class AType, class BType>
-   AType add_u16x2(AType a, BType b);
+**Needs** any target.
 
-   template <class AType, class BType>
-   AType add_s16x2(AType a, BType b);
+* With ``.u16x2 | .s16x2``: sm_90 or later with PTX 8.0.
+* With ``.u8x4 | .s8x4``, or ``.sat`` and ``type`` other than ``.s32``: sm_120f with PTX 9.2, sm_107f with PTX 9.4.
 
-   template <class AType, class BType>
-   AType add_u8x4(AType a, BType b);
-
-   template <class AType, class BType>
-   AType add_s8x4(AType a, BType b);
-
-   template <class AType, class BType>
-   AType add_sat(AType a, BType b);
-
-   template <class AType, class BType>
-   AType add_sat_u16x2(AType a, BType b);
-
-   template <class AType, class BType>
-   AType add_sat_s16x2(AType a, BType b);
-
-   template <class AType, class BType>
-   AType add_sat_u8x4(AType a, BType b);
-
-   template <class AType, class BType>
-   AType add_sat_s8x4(AType a, BType b);
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - any target
-   * - ``type=u16x2|s16x2``
-     - sm_90 or later with PTX 8.0
-   * - ``type=u8x4|s8x4 or sat and type!=s32``
-     - sm_120f with PTX 9.2, sm_107f with PTX 9.4
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

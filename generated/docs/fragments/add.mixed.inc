@@ -10,37 +10,13 @@ Widens ``a`` to single precision, then adds ``b``.
 
 .. code-block:: cpp
 
-   template <class AType>
    float add_f32_f16(AType a, float b);
+   // Like add_f32_f16: add_f32_bf16 add_sat_f32_f16 add_sat_f32_bf16 add_rn_f32_f16
+   //   add_rn_f32_bf16 add_rn_sat_f32_f16 add_rn_sat_f32_bf16 add_rz_f32_f16 add_rz_f32_bf16
+   //   add_rz_sat_f32_f16 add_rz_sat_f32_bf16 add_rm_f32_f16 add_rm_f32_bf16 add_rm_sat_f32_f16
+   //   add_rm_sat_f32_bf16 add_rp_f32_f16 add_rp_f32_bf16 add_rp_sat_f32_f16 add_rp_sat_f32_bf16
 
-The same signatures, with other modifiers: ``add_f32_bf16``,
-``add_sat_f32_f16``,
-``add_sat_f32_bf16``,
-``add_rn_f32_f16``,
-``add_rn_f32_bf16``,
-``add_rn_sat_f32_f16``,
-``add_rn_sat_f32_bf16``,
-``add_rz_f32_f16``,
-``add_rz_f32_bf16``,
-``add_rz_sat_f32_f16``,
-``add_rz_sat_f32_bf16``,
-``add_rm_f32_f16``,
-``add_rm_f32_bf16``,
-``add_rm_sat_f32_f16``,
-``add_rm_sat_f32_bf16``,
-``add_rp_f32_f16``,
-``add_rp_f32_bf16``,
-``add_rp_sat_f32_f16``,
-``add_rp_sat_f32_bf16``.
-
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_100 or later with PTX 8.6
+**Needs** sm_100 or later with PTX 8.6.
 
 Widens the pair ``a`` to single precision, then adds ``b``.
 
@@ -52,44 +28,13 @@ Widens the pair ``a`` to single precision, then adds ``b``.
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
    BType add_f32x2_f16x2_f32x2(AType a, BType b);
+   // Like add_f32x2_f16x2_f32x2: add_f32x2_bf16x2_f32x2 add_rn_f32x2_f16x2_f32x2
+   //   add_rn_f32x2_bf16x2_f32x2 add_rz_f32x2_f16x2_f32x2 add_rz_f32x2_bf16x2_f32x2
+   //   add_rm_f32x2_f16x2_f32x2 add_rm_f32x2_bf16x2_f32x2 add_rp_f32x2_f16x2_f32x2
+   //   add_rp_f32x2_bf16x2_f32x2
 
-   template <class AType, class BType>
-   BType add_f32x2_bf16x2_f32x2(AType a, BType b);
-
-   template <class AType, class BType>
-   BType add_rn_f32x2_f16x2_f32x2(AType a, BType b);
-
-   template <class AType, class BType>
-   BType add_rn_f32x2_bf16x2_f32x2(AType a, BType b);
-
-   template <class AType, class BType>
-   BType add_rz_f32x2_f16x2_f32x2(AType a, BType b);
-
-   template <class AType, class BType>
-   BType add_rz_f32x2_bf16x2_f32x2(AType a, BType b);
-
-   template <class AType, class BType>
-   BType add_rm_f32x2_f16x2_f32x2(AType a, BType b);
-
-   template <class AType, class BType>
-   BType add_rm_f32x2_bf16x2_f32x2(AType a, BType b);
-
-   template <class AType, class BType>
-   BType add_rp_f32x2_f16x2_f32x2(AType a, BType b);
-
-   template <class AType, class BType>
-   BType add_rp_f32x2_bf16x2_f32x2(AType a, BType b);
-
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_107f with PTX 9.4
+**Needs** sm_107f with PTX 9.4.
 
 Adds single-precision pairs, and narrows the result toward zero.
 
@@ -100,24 +45,17 @@ Adds single-precision pairs, and narrows the result toward zero.
 
 .. code-block:: cpp
 
-   template <class Result = uint32_t, class AType, class BType>
+   template <class Result = uint32_t>
    Result add_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b);
-
-   template <class Result = uint32_t, class AType, class BType>
+   template <class Result = uint32_t>
    Result add_rz_bf16x2_f32x2_f32x2(AType a, BType b);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_107f with PTX 9.4.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_107f with PTX 9.4
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

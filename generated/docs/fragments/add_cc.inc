@@ -7,19 +7,11 @@
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
    AType add_cc(AType a, BType b);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** any target.
 
-   * - Forms
-     - Need
-   * - All
-     - any target
-   * - ``type=u64|s64``
-     - sm_35 or later with PTX 4.3
+* With ``.u64 | .s64``: sm_35 or later with PTX 4.3.
 
 Adds two numbers of several limbs in one asm statement, so that nothing can disturb the carry.
 
@@ -32,23 +24,16 @@ Adds two numbers of several limbs in one asm statement, so that nothing can dist
 
 .. code-block:: cpp
 
-   template <class DType, int DCount, class AType, int ACount, class BType, int BCount>
    DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], const BType (&b)[BCount]);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** any target.
 
-   * - Forms
-     - Need
-   * - All
-     - any target
-   * - ``type=u64|s64``
-     - sm_35 or later with PTX 4.3
+* With ``.u64``: sm_35 or later with PTX 4.3.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -7,26 +7,17 @@
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
    AType addc(AType a, BType b);
-
-   template <class AType, class BType>
    AType addc_cc(AType a, BType b);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** any target.
 
-   * - Forms
-     - Need
-   * - All
-     - any target
-   * - ``type=u64|s64``
-     - sm_35 or later with PTX 4.3
+* With ``.u64 | .s64``: sm_35 or later with PTX 4.3.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -9,22 +9,15 @@
 
    template <int AlignmentImm = 8>
    uint32_t alloca_u32(uint32_t size, n32_t<AlignmentImm> alignment = {});
-
    template <int AlignmentImm = 8>
    uint64_t alloca_u64(uint64_t size, n32_t<AlignmentImm> alignment = {});
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_52 or later with PTX 7.3.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_52 or later with PTX 7.3
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

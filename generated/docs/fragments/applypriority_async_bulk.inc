@@ -7,26 +7,21 @@
 .. code-block:: cpp
 
    void applypriority_async_bulk_L2_evict_normal(const void* addr, uint32_t size);
-
-   template <dot_space Space>
    void applypriority_async_bulk_L2_evict_normal(space_t<Space>, const void* addr, uint32_t size);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_107f with PTX 9.4.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_107f with PTX 9.4
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``space``
+     - tag
+     - ``space_global`` or ``space_generic``
    * - ``addr``
      - global or generic address
      - The bytes, in global memory and aligned to 128.

@@ -2,89 +2,74 @@
 
 .. code-block:: text
 
-   applypriority.async.bulk.tensor.<dim>.global.bulk_group.<mode>.L2::evict_normal{.override::global_address}{.<attributes>} [map{, base}{, sizes}{, strides}{, strides_high}, coords]{, offsets};
+   applypriority.async.bulk.tensor.<dim>.global.bulk_group.<mode>.L2::evict_normal
+       {.override::global_address}{.<attributes>} [map{, base}{, sizes}{, strides}{, strides_high},
+       coords]{, offsets};
      dim: .1d .2d .3d .4d .5d
      mode: .tile .tile::gather4 .im2col .im2col::w .im2col::w::128
      attributes: .override::global_dim .override::global_dim_stride
 
-Legal only if:
+**Rules**
 
-* where ``mode=tile::gather4``: ``dim=2d``
-* where ``mode!=tile|tile::gather4``: ``dim>=3``
-* where ``sizes``: ``base and mode=tile``
+* With ``.tile::gather4``: ``.2d``.
+* With ``.im2col | .im2col::w | .im2col::w::128``: ``.3d | .4d | .5d``.
+* With ``sizes``: ``base`` and ``.tile``.
 
 .. code-block:: cpp
 
-   template <dot_space Space, int CoordsCount>
-   void applypriority_async_bulk_tensor_L2_evict_normal(
-     space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount]);
+   void applypriority_async_bulk_tensor_L2_evict_normal(space_t<Space>, const void* map,
+       const int32_t (&coords)[CoordsCount]);
+   void applypriority_async_bulk_tensor_L2_evict_normal_override(space_t<Space>, const void* map,
+       const void* base, const int32_t (&coords)[CoordsCount]);
+   void applypriority_async_bulk_tensor_L2_evict_normal_override(space_t<Space>, const void* map,
+       const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1]);
+   void applypriority_async_bulk_tensor_L2_evict_normal_override(space_t<Space>, const void* map,
+       const void* base, const SizesType (&sizes)[SizesCount],
+       const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+       const int32_t (&coords)[CoordsCount]);
+   void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(space_t<Space>,
+       const void* map, const int32_t (&coords)[5]);
+   void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(space_t<Space>,
+       const void* map, const void* base, const int32_t (&coords)[5]);
+   void applypriority_async_bulk_tensor_im2col_L2_evict_normal(space_t<Space>, const void* map,
+       const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]);
+   void applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(space_t<Space>,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount],
+       const uint16_t (&offsets)[OffsetsCount]);
 
-   template <dot_space Space, int CoordsCount>
-   void applypriority_async_bulk_tensor_L2_evict_normal_override(
-     space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount]);
+.. raw:: html
 
-   template <dot_space Space, class SizesType>
-   void applypriority_async_bulk_tensor_L2_evict_normal_override(
-     space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1]);
+   <details><summary>More: 10 functions in all</summary>
 
-   template <
-     dot_space Space, class SizesType, int SizesCount, class StridesType, int StridesCount, class StridesHighType,
-     int CoordsCount>
-   void applypriority_async_bulk_tensor_L2_evict_normal_override(
-     space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
-     const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount]);
+.. code-block:: text
 
-   template <dot_space Space>
-   void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(
-     space_t<Space>, const void* map, const int32_t (&coords)[5]);
+   void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(space_t<Space>, const void* map,
+       const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]);
+   void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(space_t<Space>,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount],
+       const uint16_t (&offsets)[2]);
+   // Like applypriority_async_bulk_tensor_im2col_w_L2_evict_normal:
+   //   applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal
+   // Like applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override:
+   //   applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override
 
-   template <dot_space Space>
-   void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(
-     space_t<Space>, const void* map, const void* base, const int32_t (&coords)[5]);
+.. raw:: html
 
-   template <dot_space Space, int CoordsCount, int OffsetsCount>
-   void applypriority_async_bulk_tensor_im2col_L2_evict_normal(
-     space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]);
+   </details>
 
-   template <dot_space Space, int CoordsCount, int OffsetsCount>
-   void applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(
-     space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-     const uint16_t (&offsets)[OffsetsCount]);
+**Needs** sm_107f with PTX 9.4.
 
-   template <dot_space Space, int CoordsCount>
-   void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(
-     space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]);
-
-   template <dot_space Space, int CoordsCount>
-   void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(
-     space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-     const uint16_t (&offsets)[2]);
-
-   template <dot_space Space, int CoordsCount>
-   void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(
-     space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]);
-
-   template <dot_space Space, int CoordsCount>
-   void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(
-     space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-     const uint16_t (&offsets)[2]);
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_107f with PTX 9.4
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``space``
+     - tag
+     - ``space_global``
    * - ``map``
      - generic address
      - The tensor map, in global or constant memory or a ``__grid_constant__`` parameter.

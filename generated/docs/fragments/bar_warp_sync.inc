@@ -8,18 +8,12 @@
 
    void bar_warp_sync(uint32_t members);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_35 or later with PTX 6.0.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_35 or later with PTX 6.0
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -10,25 +10,13 @@ Marks the calling thread's arrival at the cluster's barrier, and goes on.
 .. code-block:: cpp
 
    void barrier_cluster_arrive();
-
-   template <dot_sem Sem>
    void barrier_cluster_arrive(sem_t<Sem>);
-
    void barrier_cluster_arrive_aligned();
-
-   template <dot_sem Sem>
    void barrier_cluster_arrive_aligned(sem_t<Sem>);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_90 or later with PTX 7.8.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 7.8
-   * - ``sem``
-     - sm_90 or later with PTX 8.0
+* With ``<sem>``: sm_90 or later with PTX 8.0.
 
 Waits until every thread of the cluster has arrived.
 
@@ -39,22 +27,22 @@ Waits until every thread of the cluster has arrived.
 .. code-block:: cpp
 
    void barrier_cluster_wait();
-
-   template <dot_sem Sem>
    void barrier_cluster_wait(sem_t<Sem>);
-
    void barrier_cluster_wait_aligned();
-
-   template <dot_sem Sem>
    void barrier_cluster_wait_aligned(sem_t<Sem>);
+
+**Needs** sm_90 or later with PTX 7.8.
+
+* With ``.acquire``: sm_90 or later with PTX 8.0.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
 
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 7.8
+   * - Operand
+     - Type
+     - Meaning
    * - ``sem``
-     - sm_90 or later with PTX 8.0
+     - tag
+     - ``sem_release``, ``sem_relaxed`` or ``sem_acquire``

@@ -7,24 +7,15 @@
 
 .. code-block:: cpp
 
-   template <class AType>
    uint32_t bfind(AType a);
-
-   template <class AType>
    uint32_t bfind_shiftamt(AType a);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** any target.
 
-   * - Forms
-     - Need
-   * - All
-     - any target
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -8,21 +8,14 @@
 .. code-block:: cpp
 
    uint32_t bmsk_clamp(uint32_t pos, uint32_t len);
-
    uint32_t bmsk_wrap(uint32_t pos, uint32_t len);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_70 or later with PTX 7.6.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_70 or later with PTX 7.6
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -8,21 +8,14 @@
 .. code-block:: cpp
 
    uint64_t clmad_lo(uint64_t a, uint64_t b, uint64_t c);
-
    uint64_t clmad_hi(uint64_t a, uint64_t b, uint64_t c);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_80 or later with PTX 9.3.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_80 or later with PTX 9.3
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -6,17 +6,9 @@
 
 .. code-block:: cpp
 
-   template <class AnswerType>
    bool clusterlaunchcontrol_query_cancel_is_canceled(AnswerType answer);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_100 or later with PTX 8.6
+**Needs** sm_100 or later with PTX 8.6.
 
 Gives the index of the canceled cluster's first block.
 
@@ -26,17 +18,10 @@ Gives the index of the canceled cluster's first block.
 
 .. code-block:: cpp
 
-   template <class IndexesType, class AnswerType>
-   void clusterlaunchcontrol_query_cancel_get_first_ctaid(IndexesType (&indexes)[4], AnswerType answer);
+   void clusterlaunchcontrol_query_cancel_get_first_ctaid(IndexesType (&indexes)[4],
+       AnswerType answer);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_100 or later with PTX 8.6
+**Needs** sm_100 or later with PTX 8.6.
 
 Gives one coordinate of the canceled cluster's first block.
 
@@ -47,27 +32,19 @@ Gives one coordinate of the canceled cluster's first block.
 
 .. code-block:: cpp
 
-   template <class Result = uint32_t, class AnswerType>
+   template <class Result = uint32_t>
    Result clusterlaunchcontrol_query_cancel_get_first_ctaid_x(AnswerType answer);
-
-   template <class Result = uint32_t, class AnswerType>
+   template <class Result = uint32_t>
    Result clusterlaunchcontrol_query_cancel_get_first_ctaid_y(AnswerType answer);
-
-   template <class Result = uint32_t, class AnswerType>
+   template <class Result = uint32_t>
    Result clusterlaunchcontrol_query_cancel_get_first_ctaid_z(AnswerType answer);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_100 or later with PTX 8.6.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_100 or later with PTX 8.6
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -2,40 +2,32 @@
 
 .. code-block:: text
 
-   clusterlaunchcontrol.try_cancel.async{.shared::cta}.mbarrier::complete_tx::bytes{.multicast::cluster::all}.b128 [answer], [barrier];
+   clusterlaunchcontrol.try_cancel.async{.shared::cta}.mbarrier::complete_tx::bytes
+       {.multicast::cluster::all}.b128 [answer], [barrier];
 
 .. code-block:: cpp
 
-   template <class AnswerPtr, class BarrierPtr>
    void clusterlaunchcontrol_try_cancel(AnswerPtr answer, BarrierPtr barrier);
-
-   template <class AnswerPtr, class BarrierPtr, dot_space Space>
    void clusterlaunchcontrol_try_cancel(space_t<Space>, AnswerPtr answer, BarrierPtr barrier);
-
-   template <class AnswerPtr, class BarrierPtr>
    void clusterlaunchcontrol_try_cancel_multicast(AnswerPtr answer, BarrierPtr barrier);
+   void clusterlaunchcontrol_try_cancel_multicast(space_t<Space>, AnswerPtr answer,
+       BarrierPtr barrier);
 
-   template <class AnswerPtr, class BarrierPtr, dot_space Space>
-   void clusterlaunchcontrol_try_cancel_multicast(space_t<Space>, AnswerPtr answer, BarrierPtr barrier);
+**Needs** sm_100 or later with PTX 8.6.
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+* With ``.multicast::cluster::all``: sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_100 or later with PTX 8.6
-   * - ``multicast``
-     - sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``space``
+     - tag
+     - ``space_shared`` or ``space_generic``
    * - ``answer``
      - shared or generic address
      - Where the answer goes, aligned to 16 bytes.

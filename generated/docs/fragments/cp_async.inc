@@ -2,173 +2,132 @@
 
 .. code-block:: text
 
-   cp.async.ca.shared.global{.L2::cache_hint}{.<prefetch_size>} [dst], [src], size{, valid}{, policy};
+   cp.async.ca.shared.global{.L2::cache_hint}{.<prefetch_size>} [dst], [src], size{, valid}{,
+       policy};
      prefetch_size: .L2::64B .L2::128B .L2::256B
 
 .. code-block:: cpp
 
-   template <int SizeImm, class DstPtr, class... Hints>
+   template <int SizeImm>
    void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> size = {}, Hints...);
-
-   template <int SizeImm, class DstPtr, class ValidType, class... Hints>
+   template <int SizeImm>
    void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> size, ValidType valid, Hints...);
+   template <int SizeImm>
+   void cp_async_ca_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size,
+       uint64_t policy, Hints...);
+   template <int SizeImm>
+   void cp_async_ca_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size,
+       ValidType valid, uint64_t policy, Hints...);
+   template <int SizeImm>
+   void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> size = {},
+       Hints...);
+   template <int SizeImm>
+   void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> size,
+       ValidType valid, Hints...);
+   template <int SizeImm>
+   void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
+       n32_t<SizeImm> size, uint64_t policy, Hints...);
+   template <int SizeImm>
+   void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
+       n32_t<SizeImm> size, ValidType valid, uint64_t policy, Hints...);
 
-   template <int SizeImm, class DstPtr, class... Hints>
-   void cp_async_ca_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size, uint64_t policy, Hints...);
+**Needs** sm_80 or later with PTX 7.0.
 
-   template <int SizeImm, class DstPtr, class ValidType, class... Hints>
-   void cp_async_ca_L2_cache_hint(
-     DstPtr dst, const void* src, n32_t<SizeImm> size, ValidType valid, uint64_t policy, Hints...);
-
-   template <int SizeImm, class DstPtr, dot_space To, dot_space From, class... Hints>
-   void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> size = {}, Hints...);
-
-   template <int SizeImm, class DstPtr, dot_space To, dot_space From, class ValidType, class... Hints>
-   void cp_async(
-     space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> size, ValidType valid, Hints...);
-
-   template <int SizeImm, class DstPtr, dot_space To, dot_space From, class... Hints>
-   void cp_async_L2_cache_hint(
-     space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> size, uint64_t policy, Hints...);
-
-   template <int SizeImm, class DstPtr, dot_space To, dot_space From, class ValidType, class... Hints>
-   void cp_async_L2_cache_hint(
-     space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> size, ValidType valid, uint64_t policy,
-     Hints...);
-
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_80 or later with PTX 7.0
-   * - ``prefetch_size``
-     - sm_80 or later with PTX 7.4
-   * - ``L2::cache_hint=L2::cache_hint``
-     - sm_80 or later with PTX 7.4
+* With ``<prefetch_size>`` or ``.L2::cache_hint``: sm_80 or later with PTX 7.4.
 
 .. code-block:: text
 
-   cp.async.cg.shared.global{.L2::cache_hint}{.<prefetch_size>} [dst], [src], size{, valid}{, policy};
+   cp.async.cg.shared.global{.L2::cache_hint}{.<prefetch_size>} [dst], [src], size{, valid}{,
+       policy};
      prefetch_size: .L2::64B .L2::128B .L2::256B
 
 .. code-block:: cpp
 
-   template <int SizeImm, class DstPtr, dot_space To, dot_space From, class... Hints>
-   void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> size = {}, Hints...);
-
-   template <int SizeImm, class DstPtr, dot_space To, dot_space From, class ValidType, class... Hints>
-   void cp_async(
-     space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> size, ValidType valid, Hints...);
-
-   template <int SizeImm, class DstPtr, dot_space To, dot_space From, class... Hints>
-   void cp_async_L2_cache_hint(
-     space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> size, uint64_t policy, Hints...);
-
-   template <int SizeImm, class DstPtr, dot_space To, dot_space From, class ValidType, class... Hints>
-   void cp_async_L2_cache_hint(
-     space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> size, ValidType valid, uint64_t policy,
-     Hints...);
-
-   template <int SizeImm = 16, class DstPtr, class... Hints>
+   template <int SizeImm>
+   void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> size = {},
+       Hints...);
+   template <int SizeImm>
+   void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> size,
+       ValidType valid, Hints...);
+   template <int SizeImm>
+   void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
+       n32_t<SizeImm> size, uint64_t policy, Hints...);
+   template <int SizeImm>
+   void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
+       n32_t<SizeImm> size, ValidType valid, uint64_t policy, Hints...);
+   template <int SizeImm = 16>
    void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> size = {}, Hints...);
-
-   template <int SizeImm = 16, class DstPtr, class ValidType, class... Hints>
+   template <int SizeImm = 16>
    void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> size, ValidType valid, Hints...);
+   template <int SizeImm = 16>
+   void cp_async_cg_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size,
+       uint64_t policy, Hints...);
+   template <int SizeImm = 16>
+   void cp_async_cg_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size,
+       ValidType valid, uint64_t policy, Hints...);
 
-   template <int SizeImm = 16, class DstPtr, class... Hints>
-   void cp_async_cg_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size, uint64_t policy, Hints...);
+**Needs** sm_80 or later with PTX 7.0.
 
-   template <int SizeImm = 16, class DstPtr, class ValidType, class... Hints>
-   void cp_async_cg_L2_cache_hint(
-     DstPtr dst, const void* src, n32_t<SizeImm> size, ValidType valid, uint64_t policy, Hints...);
-
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_80 or later with PTX 7.0
-   * - ``prefetch_size``
-     - sm_80 or later with PTX 7.4
-   * - ``L2::cache_hint=L2::cache_hint``
-     - sm_80 or later with PTX 7.4
+* With ``<prefetch_size>`` or ``.L2::cache_hint``: sm_80 or later with PTX 7.4.
 
 .. code-block:: text
 
-   cp.async.ca.shared.global{.L2::cache_hint}{.<prefetch_size>} [dst], [src], size, ignore{, policy};
+   cp.async.ca.shared.global{.L2::cache_hint}{.<prefetch_size>} [dst], [src], size, ignore{,
+       policy};
      prefetch_size: .L2::64B .L2::128B .L2::256B
 
 .. code-block:: cpp
 
-   template <int SizeImm, class DstPtr, class ValidType, class... Hints>
+   template <int SizeImm>
    void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> size, ValidType valid, Hints...);
+   template <int SizeImm>
+   void cp_async_ca_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size,
+       ValidType valid, uint64_t policy, Hints...);
+   template <int SizeImm>
+   void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> size,
+       ValidType valid, Hints...);
+   template <int SizeImm>
+   void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
+       n32_t<SizeImm> size, ValidType valid, uint64_t policy, Hints...);
 
-   template <int SizeImm, class DstPtr, class ValidType, class... Hints>
-   void cp_async_ca_L2_cache_hint(
-     DstPtr dst, const void* src, n32_t<SizeImm> size, ValidType valid, uint64_t policy, Hints...);
-
-   template <int SizeImm, class DstPtr, dot_space To, dot_space From, class ValidType, class... Hints>
-   void cp_async(
-     space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> size, ValidType valid, Hints...);
-
-   template <int SizeImm, class DstPtr, dot_space To, dot_space From, class ValidType, class... Hints>
-   void cp_async_L2_cache_hint(
-     space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> size, ValidType valid, uint64_t policy,
-     Hints...);
-
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_80 or later with PTX 7.5
+**Needs** sm_80 or later with PTX 7.5.
 
 .. code-block:: text
 
-   cp.async.cg.shared.global{.L2::cache_hint}{.<prefetch_size>} [dst], [src], size, ignore{, policy};
+   cp.async.cg.shared.global{.L2::cache_hint}{.<prefetch_size>} [dst], [src], size, ignore{,
+       policy};
      prefetch_size: .L2::64B .L2::128B .L2::256B
 
 .. code-block:: cpp
 
-   template <int SizeImm, class DstPtr, dot_space To, dot_space From, class ValidType, class... Hints>
-   void cp_async(
-     space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> size, ValidType valid, Hints...);
-
-   template <int SizeImm, class DstPtr, dot_space To, dot_space From, class ValidType, class... Hints>
-   void cp_async_L2_cache_hint(
-     space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> size, ValidType valid, uint64_t policy,
-     Hints...);
-
-   template <int SizeImm = 16, class DstPtr, class ValidType, class... Hints>
+   template <int SizeImm>
+   void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> size,
+       ValidType valid, Hints...);
+   template <int SizeImm>
+   void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
+       n32_t<SizeImm> size, ValidType valid, uint64_t policy, Hints...);
+   template <int SizeImm = 16>
    void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> size, ValidType valid, Hints...);
+   template <int SizeImm = 16>
+   void cp_async_cg_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size,
+       ValidType valid, uint64_t policy, Hints...);
 
-   template <int SizeImm = 16, class DstPtr, class ValidType, class... Hints>
-   void cp_async_cg_L2_cache_hint(
-     DstPtr dst, const void* src, n32_t<SizeImm> size, ValidType valid, uint64_t policy, Hints...);
+**Needs** sm_80 or later with PTX 7.5.
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_80 or later with PTX 7.5
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``to``
+     - tag
+     - ``space_shared``
+   * - ``from``
+     - tag
+     - ``space_global``
    * - ``dst``
      - shared address
      - Where the bytes go, aligned to ``size``.
@@ -187,3 +146,9 @@
    * - ``policy``
      - ``u64``
      - The eviction policy, from ``createpolicy``.
+   * - ``prefetch_size``
+     - hint
+     - ``L2_64B``, ``L2_128B`` or ``L2_256B``
+   * - ``cop``
+     - hint
+     - ``cop_ca`` or ``cop_cg``

@@ -4,36 +4,41 @@ Begins to copy a run of bytes from this block's shared memory to another block's
 
 .. code-block:: text
 
-   cp.async.bulk{.relaxed.<scope>}.shared::cluster.shared::cta.mbarrier::complete_tx::bytes{.b128} [dst], [src], size, [barrier];
+   cp.async.bulk{.relaxed.<scope>}.shared::cluster.shared::cta.mbarrier::complete_tx::bytes{.b128}
+       [dst], [src], size, [barrier];
      scope: .cta .cluster
 
 .. code-block:: cpp
 
-   template <class DstPtr, class SrcPtr, class BarrierPtr, dot_space To, dot_space From>
-   void cp_async_bulk(space_t<To>, space_t<From>, DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier);
+   void cp_async_bulk(space_t<To>, space_t<From>, DstPtr dst, SrcPtr src, uint32_t size,
+       BarrierPtr barrier);
+   void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst,
+       SrcPtr src, uint32_t size, BarrierPtr barrier);
 
-   template <class DstPtr, class SrcPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
-   void cp_async_bulk(
-     sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier);
+**Needs** sm_90 or later with PTX 8.0.
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+* With ``.relaxed``: sm_90a or sm_100f or sm_101f/sm_110f with PTX 9.3.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.0
-   * - ``sem``
-     - sm_90a or sm_100f or sm_101f/sm_110f with PTX 9.3
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``to``
+     - tag
+     - ``space_cluster``
+   * - ``from``
+     - tag
+     - ``space_shared``
+   * - ``sem``
+     - tag
+     - ``sem_relaxed``
+   * - ``scope``
+     - tag
+     - ``scope_cta`` or ``scope_cluster``
    * - ``dst``
      - cluster address
      - Where the bytes go, aligned to 16.

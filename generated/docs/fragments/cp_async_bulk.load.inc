@@ -2,168 +2,150 @@
 
 .. code-block:: text
 
-   cp.async.bulk{.relaxed.<scope>}.<to>.global.mbarrier::complete_tx::bytes{.<multicast>}{.<report_mechanism>}{.L2::cache_hint}{.b128} [dst], [src], size, [barrier]{, blocks}{, policy};
+   cp.async.bulk{.relaxed.<scope>}.<to>.global.mbarrier::complete_tx::bytes{.<multicast>}
+       {.<report_mechanism>}{.L2::cache_hint}{.b128} [dst], [src], size, [barrier]{, blocks}{,
+       policy};
      scope: .cta .cluster .gpu .sys
      to: .shared::cta .shared::cluster
      multicast: .multicast::cluster .multicast::cluster::32b
-     report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
+     report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff
+       .mbarrier::report::validity::per_16bytes::80000000
+       .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80
+       .mbarrier::report::validity::per_16bytes::8
 
-Legal only if:
+**Rules**
 
-* where ``multicast``: ``to=shared::cluster``
+* With ``<multicast>``: ``.shared::cluster``.
 
 .. code-block:: cpp
 
-   template <class DstPtr, class SrcPtr, class BarrierPtr, dot_space To, dot_space From>
-   void cp_async_bulk(space_t<To>, space_t<From>, DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier);
+   void cp_async_bulk(space_t<To>, space_t<From>, DstPtr dst, SrcPtr src, uint32_t size,
+       BarrierPtr barrier);
+   void cp_async_bulk(space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* src, uint32_t size, BarrierPtr barrier);
+   void cp_async_bulk(space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
+       BarrierPtr barrier, uint16_t blocks);
+   void cp_async_bulk(space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* src, uint32_t size, BarrierPtr barrier, uint16_t blocks);
+   void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst,
+       SrcPtr src, uint32_t size, BarrierPtr barrier);
+   void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
+       BarrierPtr barrier);
+   void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst,
+       const void* src, uint32_t size, BarrierPtr barrier, uint16_t blocks);
+   void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
+       BarrierPtr barrier, uint16_t blocks);
 
-   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_report_mechanism ReportMechanism>
-   void cp_async_bulk(
-     space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
-     BarrierPtr barrier);
+.. raw:: html
 
-   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
-   void cp_async_bulk(
-     space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint16_t blocks);
+   <details><summary>More: 4 functions in all</summary>
 
-   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_report_mechanism ReportMechanism>
-   void cp_async_bulk(
-     space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
-     BarrierPtr barrier, uint16_t blocks);
+.. code-block:: text
 
-   template <class DstPtr, class SrcPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
-   void cp_async_bulk(
-     sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier);
+   void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
+       uint32_t size, BarrierPtr barrier, uint64_t policy);
+   void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>,
+       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
+       BarrierPtr barrier, uint64_t policy);
+   void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
+       uint32_t size, BarrierPtr barrier, uint16_t blocks, uint64_t policy);
+   void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>,
+       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
+       BarrierPtr barrier, uint16_t blocks, uint64_t policy);
+   void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+       DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint64_t policy);
+   void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
+       BarrierPtr barrier, uint64_t policy);
+   void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+       DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint16_t blocks,
+       uint64_t policy);
+   void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
+       BarrierPtr barrier, uint16_t blocks, uint64_t policy);
+   void cp_async_bulk_multicast_32b(space_t<To>, space_t<From>, DstPtr dst, const void* src,
+       uint32_t size, BarrierPtr barrier, uint32_t blocks);
+   void cp_async_bulk_multicast_32b(space_t<To>, space_t<From>,
+       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
+       BarrierPtr barrier, uint32_t blocks);
+   void cp_async_bulk_multicast_32b(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+       DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint32_t blocks);
+   void cp_async_bulk_multicast_32b(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
+       BarrierPtr barrier, uint32_t blocks);
+   void cp_async_bulk_multicast_32b_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
+       const void* src, uint32_t size, BarrierPtr barrier, uint32_t blocks, uint64_t policy);
+   void cp_async_bulk_multicast_32b_L2_cache_hint(space_t<To>, space_t<From>,
+       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
+       BarrierPtr barrier, uint32_t blocks, uint64_t policy);
+   void cp_async_bulk_multicast_32b_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>,
+       space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
+       uint32_t blocks, uint64_t policy);
+   void cp_async_bulk_multicast_32b_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>,
+       space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src,
+       uint32_t size, BarrierPtr barrier, uint32_t blocks, uint64_t policy);
 
-   template <
-     class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-     dot_report_mechanism ReportMechanism>
-   void cp_async_bulk(
-     sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-     const void* src, uint32_t size, BarrierPtr barrier);
+.. raw:: html
 
-   template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
-   void cp_async_bulk(
-     sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
-     BarrierPtr barrier, uint16_t blocks);
+   </details>
 
-   template <
-     class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-     dot_report_mechanism ReportMechanism>
-   void cp_async_bulk(
-     sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-     const void* src, uint32_t size, BarrierPtr barrier, uint16_t blocks);
+**Needs** sm_90 or later with PTX 8.0.
 
-   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
-   void cp_async_bulk_L2_cache_hint(
-     space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint64_t policy);
-
-   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_report_mechanism ReportMechanism>
-   void cp_async_bulk_L2_cache_hint(
-     space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
-     BarrierPtr barrier, uint64_t policy);
-
-   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
-   void cp_async_bulk_L2_cache_hint(
-     space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint16_t blocks,
-     uint64_t policy);
-
-   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_report_mechanism ReportMechanism>
-   void cp_async_bulk_L2_cache_hint(
-     space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
-     BarrierPtr barrier, uint16_t blocks, uint64_t policy);
-
-   template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
-   void cp_async_bulk_L2_cache_hint(
-     sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
-     BarrierPtr barrier, uint64_t policy);
-
-   template <
-     class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-     dot_report_mechanism ReportMechanism>
-   void cp_async_bulk_L2_cache_hint(
-     sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-     const void* src, uint32_t size, BarrierPtr barrier, uint64_t policy);
-
-   template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
-   void cp_async_bulk_L2_cache_hint(
-     sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
-     BarrierPtr barrier, uint16_t blocks, uint64_t policy);
-
-   template <
-     class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-     dot_report_mechanism ReportMechanism>
-   void cp_async_bulk_L2_cache_hint(
-     sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-     const void* src, uint32_t size, BarrierPtr barrier, uint16_t blocks, uint64_t policy);
-
-The same signatures, with other modifiers: ``cp_async_bulk_multicast_32b``,
-``cp_async_bulk_multicast_32b_L2_cache_hint``.
-
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.0
-   * - ``to=shared::cta``
-     - sm_90 or later with PTX 8.6
-   * - ``sem``
-     - sm_90a or sm_100f or sm_101f/sm_110f with PTX 9.3
-   * - ``report_mechanism``
-     - sm_107f with PTX 9.4
-   * - ``multicast=multicast::cluster::32b``
-     - sm_107f with PTX 9.4
+* With ``.shared::cta``: sm_90 or later with PTX 8.6.
+* With ``.relaxed``: sm_90a or sm_100f or sm_101f/sm_110f with PTX 9.3.
+* With ``<report_mechanism>`` or ``.multicast::cluster::32b``: sm_107f with PTX 9.4.
 
 Begins to copy a run of bytes, whose ends may lie outside the allocation, from global to shared memory.
 
 .. code-block:: text
 
-   cp.async.bulk{.relaxed.<scope>}.shared::cta.global.mbarrier::complete_tx::bytes{.L2::cache_hint}.ignore_oob{.b128} [dst], [src], size, skip_first, skip_last, [barrier]{, policy};
+   cp.async.bulk{.relaxed.<scope>}.shared::cta.global.mbarrier::complete_tx::bytes{.L2::cache_hint}
+       .ignore_oob{.b128} [dst], [src], size, skip_first, skip_last, [barrier]{, policy};
      scope: .cta .cluster .gpu .sys
 
 .. code-block:: cpp
 
-   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
-   void cp_async_bulk_ignore_oob(
-     space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, uint32_t skip_first, uint32_t skip_last,
-     BarrierPtr barrier);
+   void cp_async_bulk_ignore_oob(space_t<To>, space_t<From>, DstPtr dst, const void* src,
+       uint32_t size, uint32_t skip_first, uint32_t skip_last, BarrierPtr barrier);
+   void cp_async_bulk_ignore_oob(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+       DstPtr dst, const void* src, uint32_t size, uint32_t skip_first, uint32_t skip_last,
+       BarrierPtr barrier);
+   void cp_async_bulk_L2_cache_hint_ignore_oob(space_t<To>, space_t<From>, DstPtr dst,
+       const void* src, uint32_t size, uint32_t skip_first, uint32_t skip_last, BarrierPtr barrier,
+       uint64_t policy);
+   void cp_async_bulk_L2_cache_hint_ignore_oob(sem_t<Sem>, scope_t<Scope>, space_t<To>,
+       space_t<From>, DstPtr dst, const void* src, uint32_t size, uint32_t skip_first,
+       uint32_t skip_last, BarrierPtr barrier, uint64_t policy);
 
-   template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
-   void cp_async_bulk_ignore_oob(
-     sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
-     uint32_t skip_first, uint32_t skip_last, BarrierPtr barrier);
+**Needs** sm_90 or later with PTX 9.2.
 
-   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
-   void cp_async_bulk_L2_cache_hint_ignore_oob(
-     space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, uint32_t skip_first, uint32_t skip_last,
-     BarrierPtr barrier, uint64_t policy);
+* With ``.relaxed``: sm_90a or sm_100f or sm_101f/sm_110f with PTX 9.3.
 
-   template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
-   void cp_async_bulk_L2_cache_hint_ignore_oob(
-     sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
-     uint32_t skip_first, uint32_t skip_last, BarrierPtr barrier, uint64_t policy);
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 9.2
-   * - ``sem``
-     - sm_90a or sm_100f or sm_101f/sm_110f with PTX 9.3
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``to``
+     - tag
+     - ``space_shared`` or ``space_cluster``
+   * - ``from``
+     - tag
+     - ``space_global``
+   * - ``report_mechanism``
+     - tag
+     - ``mbarrier_report_disabled``, ``mbarrier_report_valid_per_element_ff``, ``mbarrier_report_valid_per_16bytes_80000000``, ``mbarrier_report_valid_per_16bytes_8000``, ``mbarrier_report_valid_per_16bytes_80`` or ``mbarrier_report_valid_per_16bytes_8``
+   * - ``sem``
+     - tag
+     - ``sem_relaxed``
+   * - ``scope``
+     - tag
+     - ``scope_cta``, ``scope_cluster``, ``scope_gpu`` or ``scope_sys``
    * - ``dst``
      - shared or cluster address
      - Where the bytes go, aligned to 16.

@@ -4,60 +4,53 @@ Begins to copy a run of bytes from shared to global memory.
 
 .. code-block:: text
 
-   cp.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group{.L2::cache_hint}{.cp_mask}{.b128} [dst], [src], size{, policy}{, byte_mask};
+   cp.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group{.L2::cache_hint}{.cp_mask}{.b128}
+       [dst], [src], size{, policy}{, byte_mask};
      scope: .cta .cluster .gpu .sys
 
 .. code-block:: cpp
 
-   template <class SrcPtr, dot_space To, dot_space From>
    void cp_async_bulk(space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size);
+   void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst,
+       SrcPtr src, uint32_t size);
+   void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, void* dst, SrcPtr src,
+       uint32_t size, uint64_t policy);
+   void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+       void* dst, SrcPtr src, uint32_t size, uint64_t policy);
+   void cp_async_bulk_cp_mask(space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size,
+       uint16_t byte_mask);
+   void cp_async_bulk_cp_mask(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst,
+       SrcPtr src, uint32_t size, uint16_t byte_mask);
+   void cp_async_bulk_L2_cache_hint_cp_mask(space_t<To>, space_t<From>, void* dst, SrcPtr src,
+       uint32_t size, uint64_t policy, uint16_t byte_mask);
+   void cp_async_bulk_L2_cache_hint_cp_mask(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+       void* dst, SrcPtr src, uint32_t size, uint64_t policy, uint16_t byte_mask);
 
-   template <class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
-   void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size);
+**Needs** sm_90 or later with PTX 8.0.
 
-   template <class SrcPtr, dot_space To, dot_space From>
-   void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint64_t policy);
+* With ``.cp_mask``: sm_100 or later with PTX 8.6.
+* With ``.relaxed``: sm_90a or sm_100f or sm_101f/sm_110f with PTX 9.3.
 
-   template <class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
-   void cp_async_bulk_L2_cache_hint(
-     sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint64_t policy);
-
-   template <class SrcPtr, dot_space To, dot_space From>
-   void cp_async_bulk_cp_mask(space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask);
-
-   template <class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
-   void cp_async_bulk_cp_mask(
-     sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask);
-
-   template <class SrcPtr, dot_space To, dot_space From>
-   void cp_async_bulk_L2_cache_hint_cp_mask(
-     space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint64_t policy, uint16_t byte_mask);
-
-   template <class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
-   void cp_async_bulk_L2_cache_hint_cp_mask(
-     sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint64_t policy,
-     uint16_t byte_mask);
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.0
-   * - ``cp_mask``
-     - sm_100 or later with PTX 8.6
-   * - ``sem``
-     - sm_90a or sm_100f or sm_101f/sm_110f with PTX 9.3
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``to``
+     - tag
+     - ``space_global``
+   * - ``from``
+     - tag
+     - ``space_shared``
+   * - ``sem``
+     - tag
+     - ``sem_relaxed``
+   * - ``scope``
+     - tag
+     - ``scope_cta``, ``scope_cluster``, ``scope_gpu`` or ``scope_sys``
    * - ``dst``
      - global address
      - Where the bytes go, aligned to 16.

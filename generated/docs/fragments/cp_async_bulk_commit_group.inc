@@ -8,11 +8,4 @@
 
    void cp_async_bulk_commit_group();
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.0
+**Needs** sm_90 or later with PTX 8.0.

@@ -6,17 +6,9 @@
 
 .. code-block:: cpp
 
-   template <dot_space Space>
    void cp_async_bulk_prefetch_L2(space_t<Space>, const void* src, uint32_t size);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.0
+**Needs** sm_90 or later with PTX 8.0.
 
 .. code-block:: text
 
@@ -24,16 +16,10 @@
 
 .. code-block:: cpp
 
-   void cp_async_bulk_prefetch(const void* src, uint32_t size, uint64_t policy = 0x10f0000000000000);
+   void cp_async_bulk_prefetch(const void* src, uint32_t size,
+       uint64_t policy = 0x10f0000000000000);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.0
+**Needs** sm_90 or later with PTX 8.0.
 
 .. code-block:: text
 
@@ -43,22 +29,19 @@
 
    void cp_async_bulk_prefetch_L2_evict_last(const void* src, uint32_t size);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_107f with PTX 9.4.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_107f with PTX 9.4
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``space``
+     - tag
+     - ``space_global``
    * - ``src``
      - global address
      - The bytes, aligned to 16.

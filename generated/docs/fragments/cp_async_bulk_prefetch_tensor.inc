@@ -2,188 +2,150 @@
 
 .. code-block:: text
 
-   cp.async.bulk.prefetch.tensor.<dim>.L2.global.<mode>{.L2::evict_last}{.override::global_address}{.<attributes>} [map{, base}{, sizes}{, strides}{, strides_high}, coords]{, offsets};
+   cp.async.bulk.prefetch.tensor.<dim>.L2.global.<mode>{.L2::evict_last}{.override::global_address}
+       {.<attributes>} [map{, base}{, sizes}{, strides}{, strides_high}, coords]{, offsets};
      dim: .1d .2d .3d .4d .5d
      mode: .tile .tile::gather4 .im2col .im2col::w .im2col::w::128
      attributes: .override::global_dim .override::global_dim_stride
 
-Legal only if:
+**Rules**
 
-* where ``mode=tile::gather4``: ``dim=2d``
-* where ``mode!=tile|tile::gather4``: ``dim>=3``
-* where ``sizes``: ``base and mode=tile``
+* With ``.tile::gather4``: ``.2d``.
+* With ``.im2col | .im2col::w | .im2col::w::128``: ``.3d | .4d | .5d``.
+* With ``sizes``: ``base`` and ``.tile``.
 
 .. code-block:: cpp
 
-   template <dot_space Space, int CoordsCount>
-   void cp_async_bulk_prefetch_tensor_L2_evict_last(
-     space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount]);
+   void cp_async_bulk_prefetch_tensor_L2_evict_last(space_t<Space>, const void* map,
+       const int32_t (&coords)[CoordsCount]);
+   void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<Space>, const void* map,
+       const void* base, const int32_t (&coords)[CoordsCount]);
+   void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<Space>, const void* map,
+       const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1]);
+   void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<Space>, const void* map,
+       const void* base, const SizesType (&sizes)[SizesCount],
+       const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+       const int32_t (&coords)[CoordsCount]);
+   void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(space_t<Space>, const void* map,
+       const int32_t (&coords)[5]);
+   void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(space_t<Space>,
+       const void* map, const void* base, const int32_t (&coords)[5]);
+   void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(space_t<Space>, const void* map,
+       const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]);
+   void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(space_t<Space>,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount],
+       const uint16_t (&offsets)[OffsetsCount]);
 
-   template <dot_space Space, int CoordsCount>
-   void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
-     space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount]);
+.. raw:: html
 
-   template <dot_space Space, class SizesType>
-   void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
-     space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1]);
-
-   template <
-     dot_space Space, class SizesType, int SizesCount, class StridesType, int StridesCount, class StridesHighType,
-     int CoordsCount>
-   void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
-     space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
-     const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount]);
-
-   template <dot_space Space>
-   void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(
-     space_t<Space>, const void* map, const int32_t (&coords)[5]);
-
-   template <dot_space Space>
-   void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(
-     space_t<Space>, const void* map, const void* base, const int32_t (&coords)[5]);
-
-   template <dot_space Space, int CoordsCount, int OffsetsCount>
-   void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(
-     space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]);
-
-   template <dot_space Space, int CoordsCount, int OffsetsCount>
-   void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(
-     space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-     const uint16_t (&offsets)[OffsetsCount]);
-
-   template <dot_space Space, int CoordsCount>
-   void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(
-     space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]);
-
-   template <dot_space Space, int CoordsCount>
-   void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(
-     space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-     const uint16_t (&offsets)[2]);
-
-The same signatures, with other modifiers: ``cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last``,
-``cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override``,
-``cp_async_bulk_prefetch_tensor_L2``,
-``cp_async_bulk_prefetch_tensor_L2_override``,
-``cp_async_bulk_prefetch_tensor_L2_tile_gather4``,
-``cp_async_bulk_prefetch_tensor_L2_tile_gather4_override``,
-``cp_async_bulk_prefetch_tensor_L2_im2col``,
-``cp_async_bulk_prefetch_tensor_L2_im2col_override``,
-``cp_async_bulk_prefetch_tensor_L2_im2col_w``,
-``cp_async_bulk_prefetch_tensor_L2_im2col_w_override``,
-``cp_async_bulk_prefetch_tensor_L2_im2col_w_128``,
-``cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override``.
-
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.0
-   * - ``mode=tile::gather4|im2col::w|im2col::w::128``
-     - sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8
-   * - ``L2::evict_last``
-     - sm_107f with PTX 9.4
-   * - ``override::global_address=override::global_address``
-     - sm_107f with PTX 9.4
+   <details><summary>More: 20 functions in all</summary>
 
 .. code-block:: text
 
-   cp.async.bulk.prefetch.tensor.<dim>.L2.global.<mode>.L2::cache_hint{.override::global_address}{.<attributes>} [map{, base}{, sizes}{, strides}{, strides_high}, coords]{, offsets}, policy;
+   void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(space_t<Space>, const void* map,
+       const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]);
+   void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(space_t<Space>,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount],
+       const uint16_t (&offsets)[2]);
+   // Like cp_async_bulk_prefetch_tensor_L2_evict_last: cp_async_bulk_prefetch_tensor_L2
+   // Like cp_async_bulk_prefetch_tensor_L2_evict_last_override:
+   //   cp_async_bulk_prefetch_tensor_L2_override
+   // Like cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last:
+   //   cp_async_bulk_prefetch_tensor_L2_tile_gather4
+   // Like cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override:
+   //   cp_async_bulk_prefetch_tensor_L2_tile_gather4_override
+   // Like cp_async_bulk_prefetch_tensor_im2col_L2_evict_last:
+   //   cp_async_bulk_prefetch_tensor_L2_im2col
+   // Like cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override:
+   //   cp_async_bulk_prefetch_tensor_L2_im2col_override
+   // Like cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last:
+   //   cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last
+   //   cp_async_bulk_prefetch_tensor_L2_im2col_w cp_async_bulk_prefetch_tensor_L2_im2col_w_128
+   // Like cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override:
+   //   cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override
+   //   cp_async_bulk_prefetch_tensor_L2_im2col_w_override
+   //   cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override
+
+.. raw:: html
+
+   </details>
+
+**Needs** sm_90 or later with PTX 8.0.
+
+* With ``.tile::gather4 | .im2col::w | .im2col::w::128``: sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
+* With ``.L2::evict_last`` or ``.override::global_address``: sm_107f with PTX 9.4.
+
+.. code-block:: text
+
+   cp.async.bulk.prefetch.tensor.<dim>.L2.global.<mode>.L2::cache_hint{.override::global_address}
+       {.<attributes>} [map{, base}{, sizes}{, strides}{, strides_high}, coords]{, offsets},
+       policy;
      dim: .1d .2d .3d .4d .5d
      mode: .tile .tile::gather4 .im2col .im2col::w .im2col::w::128
      attributes: .override::global_dim .override::global_dim_stride
 
-Legal only if:
-
-* where ``mode=tile::gather4``: ``dim=2d``
-* where ``mode!=tile|tile::gather4``: ``dim>=3``
-* where ``sizes``: ``base and mode=tile``
+**Rules** as above.
 
 .. code-block:: cpp
 
-   template <dot_space Space, int CoordsCount>
-   void cp_async_bulk_prefetch_tensor(
-     space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], uint64_t policy = 0x10f0000000000000);
+   void cp_async_bulk_prefetch_tensor(space_t<Space>, const void* map,
+       const int32_t (&coords)[CoordsCount], uint64_t policy = 0x10f0000000000000);
+   void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const void* map, const void* base,
+       const int32_t (&coords)[CoordsCount], uint64_t policy = 0x10f0000000000000);
+   void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const void* map, const void* base,
+       const SizesType (&sizes)[1], const int32_t (&coords)[1],
+       uint64_t policy = 0x10f0000000000000);
+   void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const void* map, const void* base,
+       const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
+       StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
+       uint64_t policy = 0x10f0000000000000);
+   void cp_async_bulk_prefetch_tensor_tile_gather4(space_t<Space>, const void* map,
+       const int32_t (&coords)[5], uint64_t policy = 0x10f0000000000000);
+   void cp_async_bulk_prefetch_tensor_tile_gather4_override(space_t<Space>, const void* map,
+       const void* base, const int32_t (&coords)[5], uint64_t policy = 0x10f0000000000000);
+   void cp_async_bulk_prefetch_tensor_im2col(space_t<Space>, const void* map,
+       const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount],
+       uint64_t policy = 0x10f0000000000000);
+   void cp_async_bulk_prefetch_tensor_im2col_override(space_t<Space>, const void* map,
+       const void* base, const int32_t (&coords)[CoordsCount],
+       const uint16_t (&offsets)[OffsetsCount], uint64_t policy = 0x10f0000000000000);
 
-   template <dot_space Space, int CoordsCount>
-   void cp_async_bulk_prefetch_tensor_override(
-     space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-     uint64_t policy = 0x10f0000000000000);
+.. raw:: html
 
-   template <dot_space Space, class SizesType>
-   void cp_async_bulk_prefetch_tensor_override(
-     space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1],
-     uint64_t policy = 0x10f0000000000000);
+   <details><summary>More: 10 functions in all</summary>
 
-   template <
-     dot_space Space, class SizesType, int SizesCount, class StridesType, int StridesCount, class StridesHighType,
-     int CoordsCount>
-   void cp_async_bulk_prefetch_tensor_override(
-     space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
-     const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
-     uint64_t policy = 0x10f0000000000000);
+.. code-block:: text
 
-   template <dot_space Space>
-   void cp_async_bulk_prefetch_tensor_tile_gather4(
-     space_t<Space>, const void* map, const int32_t (&coords)[5], uint64_t policy = 0x10f0000000000000);
+   void cp_async_bulk_prefetch_tensor_im2col_w(space_t<Space>, const void* map,
+       const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2],
+       uint64_t policy = 0x10f0000000000000);
+   void cp_async_bulk_prefetch_tensor_im2col_w_override(space_t<Space>, const void* map,
+       const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2],
+       uint64_t policy = 0x10f0000000000000);
+   // Like cp_async_bulk_prefetch_tensor_im2col_w: cp_async_bulk_prefetch_tensor_im2col_w_128
+   // Like cp_async_bulk_prefetch_tensor_im2col_w_override:
+   //   cp_async_bulk_prefetch_tensor_im2col_w_128_override
 
-   template <dot_space Space>
-   void cp_async_bulk_prefetch_tensor_tile_gather4_override(
-     space_t<Space>, const void* map, const void* base, const int32_t (&coords)[5],
-     uint64_t policy = 0x10f0000000000000);
+.. raw:: html
 
-   template <dot_space Space, int CoordsCount, int OffsetsCount>
-   void cp_async_bulk_prefetch_tensor_im2col(
-     space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount],
-     uint64_t policy = 0x10f0000000000000);
+   </details>
 
-   template <dot_space Space, int CoordsCount, int OffsetsCount>
-   void cp_async_bulk_prefetch_tensor_im2col_override(
-     space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-     const uint16_t (&offsets)[OffsetsCount], uint64_t policy = 0x10f0000000000000);
+**Needs** sm_90 or later with PTX 8.0.
 
-   template <dot_space Space, int CoordsCount>
-   void cp_async_bulk_prefetch_tensor_im2col_w(
-     space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2],
-     uint64_t policy = 0x10f0000000000000);
+* With ``.tile::gather4 | .im2col::w | .im2col::w::128``: sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
+* With ``.override::global_address``: sm_107f with PTX 9.4.
 
-   template <dot_space Space, int CoordsCount>
-   void cp_async_bulk_prefetch_tensor_im2col_w_override(
-     space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-     const uint16_t (&offsets)[2], uint64_t policy = 0x10f0000000000000);
-
-   template <dot_space Space, int CoordsCount>
-   void cp_async_bulk_prefetch_tensor_im2col_w_128(
-     space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2],
-     uint64_t policy = 0x10f0000000000000);
-
-   template <dot_space Space, int CoordsCount>
-   void cp_async_bulk_prefetch_tensor_im2col_w_128_override(
-     space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-     const uint16_t (&offsets)[2], uint64_t policy = 0x10f0000000000000);
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.0
-   * - ``mode=tile::gather4|im2col::w|im2col::w::128``
-     - sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8
-   * - ``override::global_address=override::global_address``
-     - sm_107f with PTX 9.4
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``space``
+     - tag
+     - ``space_global``
    * - ``map``
      - generic address
      - The tensor map, in global or constant memory or a ``__grid_constant__`` parameter.

@@ -2,179 +2,146 @@
 
 .. code-block:: text
 
-   cp.async.bulk.tensor.<dim>.<to>.global.<mode>.mbarrier::complete_tx::bytes{.multicast::cluster}{.<cta_group>}{.L2::cache_hint} [dst], [map, coords], [barrier]{, offsets}{, blocks}{, policy};
+   cp.async.bulk.tensor.<dim>.<to>.global.<mode>.mbarrier::complete_tx::bytes{.multicast::cluster}
+       {.<cta_group>}{.L2::cache_hint} [dst], [map, coords], [barrier]{, offsets}{, blocks}{,
+       policy};
      dim: .1d .2d .3d .4d .5d
      to: .shared::cta .shared::cluster
      mode: .tile .tile::gather4 .im2col .im2col::w .im2col::w::128
      cta_group: .cta_group::1 .cta_group::2
 
-Legal only if:
+**Rules**
 
-* where ``mode=tile::gather4|tile::scatter4``: ``dim=2d``
-* where ``mode!=tile|tile::gather4|tile::scatter4``: ``dim>=3``
-* where ``multicast``: ``to=shared::cluster``
-* where ``sizes``: ``base and mode=tile and multicast!=multicast::cluster``
+* With ``.tile::gather4``: ``.2d``.
+* With ``.im2col | .im2col::w | .im2col::w::128``: ``.3d | .4d | .5d``.
+* With ``.multicast::cluster``: ``.shared::cluster``.
 
 .. code-block:: cpp
 
-   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
-   void cp_async_bulk_tensor(
-     space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier);
+   void cp_async_bulk_tensor(space_t<To>, space_t<From>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier);
+   void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier);
+   void cp_async_bulk_tensor(space_t<To>, space_t<From>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks);
+   void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks);
+   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint64_t policy);
+   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+       DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       uint64_t policy);
+   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks, uint64_t policy);
+   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+       DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       uint16_t blocks, uint64_t policy);
 
-   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-   void cp_async_bulk_tensor(
-     space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-     const int32_t (&coords)[CoordsCount], BarrierPtr barrier);
+.. raw:: html
 
-   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
-   void cp_async_bulk_tensor(
-     space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-     uint16_t blocks);
+   <details><summary>More: 10 functions in all</summary>
 
-   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-   void cp_async_bulk_tensor(
-     space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-     const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks);
+.. code-block:: text
 
-   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
-   void cp_async_bulk_tensor_L2_cache_hint(
-     space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-     uint64_t policy);
+   void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, DstPtr dst, const void* map,
+       const int32_t (&coords)[5], BarrierPtr barrier);
+   void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+       DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier);
+   void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, DstPtr dst, const void* map,
+       const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks);
+   void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+       DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
+       uint16_t blocks);
+   void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
+       const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint64_t policy);
+   void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
+       BarrierPtr barrier, uint64_t policy);
+   void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
+       const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks,
+       uint64_t policy);
+   void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
+       BarrierPtr barrier, uint16_t blocks, uint64_t policy);
+   void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[OffsetsCount]);
+   void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[OffsetsCount]);
+   void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[OffsetsCount], uint16_t blocks);
+   void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[OffsetsCount], uint16_t blocks);
+   void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[OffsetsCount], uint64_t policy);
+   void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], uint64_t policy);
+   void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[OffsetsCount], uint16_t blocks, uint64_t policy);
+   void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], uint16_t blocks,
+       uint64_t policy);
+   void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]);
+   void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+       DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[2]);
+   void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+       uint16_t blocks);
+   void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+       DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[2], uint16_t blocks);
+   void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[2], uint64_t policy);
+   void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, const uint16_t (&offsets)[2], uint64_t policy);
+   void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[2], uint16_t blocks, uint64_t policy);
+   void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, const uint16_t (&offsets)[2], uint16_t blocks, uint64_t policy);
+   // Like cp_async_bulk_tensor_im2col_w: cp_async_bulk_tensor_im2col_w_128
+   // Like cp_async_bulk_tensor_im2col_w_L2_cache_hint:
+   //   cp_async_bulk_tensor_im2col_w_128_L2_cache_hint
 
-   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-   void cp_async_bulk_tensor_L2_cache_hint(
-     space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-     const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint64_t policy);
+.. raw:: html
 
-   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
-   void cp_async_bulk_tensor_L2_cache_hint(
-     space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-     uint16_t blocks, uint64_t policy);
+   </details>
 
-   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-   void cp_async_bulk_tensor_L2_cache_hint(
-     space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-     const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks, uint64_t policy);
+**Needs** sm_90 or later with PTX 8.0.
 
-   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
-   void cp_async_bulk_tensor_tile_gather4(
-     space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier);
+* With ``.shared::cta``: sm_90 or later with PTX 8.6.
+* With ``.tile::gather4 | .im2col::w``: sm_100 or later with PTX 8.6.
+* With ``<cta_group>``, or ``.im2col::w::128``, or ``.tile::gather4 | .im2col::w`` and ``.shared::cluster``: sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 
-   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup>
-   void cp_async_bulk_tensor_tile_gather4(
-     space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
-     BarrierPtr barrier);
-
-   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
-   void cp_async_bulk_tensor_tile_gather4(
-     space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
-     uint16_t blocks);
-
-   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup>
-   void cp_async_bulk_tensor_tile_gather4(
-     space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
-     BarrierPtr barrier, uint16_t blocks);
-
-   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
-   void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-     space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
-     uint64_t policy);
-
-   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup>
-   void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-     space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
-     BarrierPtr barrier, uint64_t policy);
-
-   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
-   void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-     space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
-     uint16_t blocks, uint64_t policy);
-
-   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup>
-   void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-     space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
-     BarrierPtr barrier, uint16_t blocks, uint64_t policy);
-
-   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount, int OffsetsCount>
-   void cp_async_bulk_tensor_im2col(
-     space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-     const uint16_t (&offsets)[OffsetsCount]);
-
-   template <
-     class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount,
-     int OffsetsCount>
-   void cp_async_bulk_tensor_im2col(
-     space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-     const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount]);
-
-   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount, int OffsetsCount>
-   void cp_async_bulk_tensor_im2col(
-     space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-     const uint16_t (&offsets)[OffsetsCount], uint16_t blocks);
-
-   template <
-     class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount,
-     int OffsetsCount>
-   void cp_async_bulk_tensor_im2col(
-     space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-     const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
-     uint16_t blocks);
-
-   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount, int OffsetsCount>
-   void cp_async_bulk_tensor_im2col_L2_cache_hint(
-     space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-     const uint16_t (&offsets)[OffsetsCount], uint64_t policy);
-
-   template <
-     class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount,
-     int OffsetsCount>
-   void cp_async_bulk_tensor_im2col_L2_cache_hint(
-     space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-     const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
-     uint64_t policy);
-
-   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount, int OffsetsCount>
-   void cp_async_bulk_tensor_im2col_L2_cache_hint(
-     space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-     const uint16_t (&offsets)[OffsetsCount], uint16_t blocks, uint64_t policy);
-
-   template <
-     class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount,
-     int OffsetsCount>
-   void cp_async_bulk_tensor_im2col_L2_cache_hint(
-     space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-     const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
-     uint16_t blocks, uint64_t policy);
-
-The same signatures, with other modifiers: ``cp_async_bulk_tensor_im2col_w``,
-``cp_async_bulk_tensor_im2col_w_L2_cache_hint``,
-``cp_async_bulk_tensor_im2col_w_128``,
-``cp_async_bulk_tensor_im2col_w_128_L2_cache_hint``.
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.0
-   * - ``to=shared::cta``
-     - sm_90 or later with PTX 8.6
-   * - ``mode=tile::gather4|im2col::w``
-     - sm_100 or later with PTX 8.6
-   * - ``mode=tile::gather4|im2col::w and to=shared::cluster``
-     - sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8
-   * - ``cta_group or mode=tile::scatter4|im2col::w::128``
-     - sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``to``
+     - tag
+     - ``space_shared`` or ``space_cluster``
+   * - ``from``
+     - tag
+     - ``space_global``
+   * - ``cta_group``
+     - tag
+     - ``cta_group_1`` or ``cta_group_2``
    * - ``dst``
      - shared or cluster address
      - Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.

@@ -4,254 +4,284 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
 
 .. code-block:: text
 
-   cp.async.bulk.tensor.<dim>.<to>.global.<mode>.mbarrier::complete_tx::bytes{.<multicast>}.<cta_group>.<report_mechanism>{.L2::cache_hint}{.override::global_address}{.<attributes>} [dst], [map{, base}{, sizes}{, strides}{, strides_high}, coords], [barrier]{, offsets}{, blocks}{, policy};
+   cp.async.bulk.tensor.<dim>.<to>.global.<mode>.mbarrier::complete_tx::bytes{.<multicast>}
+       .<cta_group>.<report_mechanism>{.L2::cache_hint}{.override::global_address}{.<attributes>}
+       [dst], [map{, base}{, sizes}{, strides}{, strides_high}, coords], [barrier]{, offsets}{,
+       blocks}{, policy};
      dim: .1d .2d .3d .4d .5d
      to: .shared::cta .shared::cluster
      mode: .tile .tile::gather4 .im2col .im2col::w .im2col::w::128
      multicast: .multicast::cluster .multicast::cluster::32b
      cta_group: .cta_group::1 .cta_group::2
-     report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
+     report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff
+       .mbarrier::report::validity::per_16bytes::80000000
+       .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80
+       .mbarrier::report::validity::per_16bytes::8
      attributes: .override::global_dim .override::global_dim_stride
 
-Legal only if:
+**Rules**
 
-* where ``mode=tile::gather4|tile::scatter4``: ``dim=2d``
-* where ``mode!=tile|tile::gather4|tile::scatter4``: ``dim>=3``
-* where ``multicast``: ``to=shared::cluster``
-* where ``sizes``: ``base and mode=tile and multicast!=multicast::cluster``
+* With ``.tile::gather4``: ``.2d``.
+* With ``.im2col | .im2col::w | .im2col::w::128``: ``.3d | .4d | .5d``.
+* With ``<multicast>``: ``.shared::cluster``.
+* With ``sizes``: ``base`` and ``.tile`` and no ``.multicast::cluster``.
 
 .. code-block:: cpp
 
-   template <
-     class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-     dot_report_mechanism ReportMechanism, int CoordsCount>
-   void cp_async_bulk_tensor(
-     space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-     const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier);
+   void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier);
+   void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks);
+   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint64_t policy);
+   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks, uint64_t policy);
+   void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const int32_t (&coords)[5], BarrierPtr barrier);
+   void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks);
+   void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const int32_t (&coords)[5], BarrierPtr barrier, uint64_t policy);
+   void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks, uint64_t policy);
 
-   template <
-     class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-     dot_report_mechanism ReportMechanism, int CoordsCount>
-   void cp_async_bulk_tensor(
-     space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-     const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks);
+.. raw:: html
 
-   template <
-     class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-     dot_report_mechanism ReportMechanism, int CoordsCount>
-   void cp_async_bulk_tensor_L2_cache_hint(
-     space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-     const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint64_t policy);
+   <details><summary>More: 40 functions in all</summary>
 
-   template <
-     class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-     dot_report_mechanism ReportMechanism, int CoordsCount>
-   void cp_async_bulk_tensor_L2_cache_hint(
-     space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-     const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks, uint64_t policy);
+.. code-block:: text
 
-   template <
-     class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-     dot_report_mechanism ReportMechanism>
-   void cp_async_bulk_tensor_tile_gather4(
-     space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-     const void* map, const int32_t (&coords)[5], BarrierPtr barrier);
+   void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[OffsetsCount]);
+   void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[OffsetsCount], uint16_t blocks);
+   void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[OffsetsCount], uint64_t policy);
+   void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[OffsetsCount], uint16_t blocks, uint64_t policy);
+   void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]);
+   void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+       uint16_t blocks);
+   void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+       uint64_t policy);
+   void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+       uint16_t blocks, uint64_t policy);
+   void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier);
+   void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+       const SizesType (&sizes)[1], const int32_t (&coords)[1], BarrierPtr barrier);
+   void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks);
+   void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+       const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
+       StridesHighType strides_high, const int32_t (&coords)[CoordsCount], BarrierPtr barrier);
+   void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       uint64_t policy);
+   void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1],
+       BarrierPtr barrier, uint64_t policy);
+   void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks,
+       uint64_t policy);
+   void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const void* base, const SizesType (&sizes)[SizesCount],
+       const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint64_t policy);
+   void cp_async_bulk_tensor_multicast_32b(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks);
+   void cp_async_bulk_tensor_multicast_32b_override(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       uint32_t blocks);
+   void cp_async_bulk_tensor_multicast_32b_override(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1],
+       BarrierPtr barrier, uint32_t blocks);
+   void cp_async_bulk_tensor_multicast_32b_override(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const void* base, const SizesType (&sizes)[SizesCount],
+       const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks);
+   void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks, uint64_t policy);
+   void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks,
+       uint64_t policy);
+   void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1],
+       BarrierPtr barrier, uint32_t blocks, uint64_t policy);
+   void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const void* base, const SizesType (&sizes)[SizesCount],
+       const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks, uint64_t policy);
+   void cp_async_bulk_tensor_tile_gather4_override(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const void* base, const int32_t (&coords)[5], BarrierPtr barrier);
+   void cp_async_bulk_tensor_tile_gather4_override(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const void* base, const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks);
+   void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const void* base, const int32_t (&coords)[5], BarrierPtr barrier, uint64_t policy);
+   void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const void* base, const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks,
+       uint64_t policy);
+   void cp_async_bulk_tensor_tile_gather4_multicast_32b(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const int32_t (&coords)[5], BarrierPtr barrier, uint32_t blocks);
+   void cp_async_bulk_tensor_tile_gather4_multicast_32b_override(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const void* base, const int32_t (&coords)[5], BarrierPtr barrier, uint32_t blocks);
+   void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const int32_t (&coords)[5], BarrierPtr barrier, uint32_t blocks, uint64_t policy);
+   void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint(space_t<To>,
+       space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier,
+       uint32_t blocks, uint64_t policy);
+   void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[OffsetsCount]);
+   void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[OffsetsCount], uint16_t blocks);
+   void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[OffsetsCount], uint64_t policy);
+   void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[OffsetsCount], uint16_t blocks, uint64_t policy);
+   void cp_async_bulk_tensor_im2col_w_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]);
+   void cp_async_bulk_tensor_im2col_w_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+       uint16_t blocks);
+   void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[2], uint64_t policy);
+   void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[2], uint16_t blocks, uint64_t policy);
+   void cp_async_bulk_tensor_im2col_multicast_32b(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[OffsetsCount], uint32_t blocks);
+   void cp_async_bulk_tensor_im2col_multicast_32b_override(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[OffsetsCount], uint32_t blocks);
+   void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[OffsetsCount], uint32_t blocks, uint64_t policy);
+   void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_hint(space_t<To>,
+       space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[OffsetsCount], uint32_t blocks, uint64_t policy);
+   void cp_async_bulk_tensor_im2col_w_multicast_32b(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+       uint32_t blocks);
+   void cp_async_bulk_tensor_im2col_w_multicast_32b_override(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[2], uint32_t blocks);
+   void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+       uint32_t blocks, uint64_t policy);
+   void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache_hint(space_t<To>,
+       space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[2], uint32_t blocks, uint64_t policy);
+   // Like cp_async_bulk_tensor_im2col_w: cp_async_bulk_tensor_im2col_w_128
+   // Like cp_async_bulk_tensor_im2col_w_L2_cache_hint:
+   //   cp_async_bulk_tensor_im2col_w_128_L2_cache_hint
+   // Like cp_async_bulk_tensor_im2col_w_override: cp_async_bulk_tensor_im2col_w_128_override
+   // Like cp_async_bulk_tensor_im2col_w_override_L2_cache_hint:
+   //   cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint
+   // Like cp_async_bulk_tensor_im2col_w_multicast_32b:
+   //   cp_async_bulk_tensor_im2col_w_128_multicast_32b
+   // Like cp_async_bulk_tensor_im2col_w_multicast_32b_override:
+   //   cp_async_bulk_tensor_im2col_w_128_multicast_32b_override
+   // Like cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint:
+   //   cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint
+   // Like cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache_hint:
+   //   cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_cache_hint
 
-   template <
-     class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-     dot_report_mechanism ReportMechanism>
-   void cp_async_bulk_tensor_tile_gather4(
-     space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-     const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks);
+.. raw:: html
 
-   template <
-     class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-     dot_report_mechanism ReportMechanism>
-   void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-     space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-     const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint64_t policy);
+   </details>
 
-   template <
-     class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-     dot_report_mechanism ReportMechanism>
-   void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-     space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-     const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks, uint64_t policy);
+**Needs** sm_107f with PTX 9.4.
 
-   template <
-     class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-     dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount>
-   void cp_async_bulk_tensor_im2col(
-     space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-     const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-     const uint16_t (&offsets)[OffsetsCount]);
-
-   template <
-     class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-     dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount>
-   void cp_async_bulk_tensor_im2col(
-     space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-     const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-     const uint16_t (&offsets)[OffsetsCount], uint16_t blocks);
-
-   template <
-     class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-     dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount>
-   void cp_async_bulk_tensor_im2col_L2_cache_hint(
-     space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-     const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-     const uint16_t (&offsets)[OffsetsCount], uint64_t policy);
-
-   template <
-     class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-     dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount>
-   void cp_async_bulk_tensor_im2col_L2_cache_hint(
-     space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-     const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-     const uint16_t (&offsets)[OffsetsCount], uint16_t blocks, uint64_t policy);
-
-   template <
-     class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-     dot_report_mechanism ReportMechanism, int CoordsCount>
-   void cp_async_bulk_tensor_im2col_w(
-     space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-     const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]);
-
-   template <
-     class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-     dot_report_mechanism ReportMechanism, int CoordsCount>
-   void cp_async_bulk_tensor_im2col_w(
-     space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-     const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-     uint16_t blocks);
-
-   template <
-     class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-     dot_report_mechanism ReportMechanism, int CoordsCount>
-   void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-     space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-     const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-     uint64_t policy);
-
-   template <
-     class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-     dot_report_mechanism ReportMechanism, int CoordsCount>
-   void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-     space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-     const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-     uint16_t blocks, uint64_t policy);
-
-   template <
-     class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-     dot_report_mechanism ReportMechanism, int CoordsCount>
-   void cp_async_bulk_tensor_override(
-     space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-     const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier);
-
-   template <
-     class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-     dot_report_mechanism ReportMechanism, class SizesType>
-   void cp_async_bulk_tensor_override(
-     space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-     const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1], BarrierPtr barrier);
-
-   template <
-     class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-     dot_report_mechanism ReportMechanism, int CoordsCount>
-   void cp_async_bulk_tensor_override(
-     space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-     const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks);
-
-   template <
-     class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-     dot_report_mechanism ReportMechanism, class SizesType, int SizesCount, class StridesType, int StridesCount,
-     class StridesHighType, int CoordsCount>
-   void cp_async_bulk_tensor_override(
-     space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-     const void* map, const void* base, const SizesType (&sizes)[SizesCount],
-     const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
-     BarrierPtr barrier);
-
-   template <
-     class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-     dot_report_mechanism ReportMechanism, int CoordsCount>
-   void cp_async_bulk_tensor_override_L2_cache_hint(
-     space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-     const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint64_t policy);
-
-   template <
-     class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-     dot_report_mechanism ReportMechanism, class SizesType>
-   void cp_async_bulk_tensor_override_L2_cache_hint(
-     space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-     const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1], BarrierPtr barrier,
-     uint64_t policy);
-
-   template <
-     class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-     dot_report_mechanism ReportMechanism, int CoordsCount>
-   void cp_async_bulk_tensor_override_L2_cache_hint(
-     space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-     const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks,
-     uint64_t policy);
-
-   template <
-     class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-     dot_report_mechanism ReportMechanism, class SizesType, int SizesCount, class StridesType, int StridesCount,
-     class StridesHighType, int CoordsCount>
-   void cp_async_bulk_tensor_override_L2_cache_hint(
-     space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-     const void* map, const void* base, const SizesType (&sizes)[SizesCount],
-     const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
-     BarrierPtr barrier, uint64_t policy);
-
-The same signatures, with other modifiers: ``cp_async_bulk_tensor_im2col_w_128``,
-``cp_async_bulk_tensor_im2col_w_128_L2_cache_hint``,
-``cp_async_bulk_tensor_multicast_32b``,
-``cp_async_bulk_tensor_multicast_32b_override``,
-``cp_async_bulk_tensor_multicast_32b_L2_cache_hint``,
-``cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint``,
-``cp_async_bulk_tensor_tile_gather4_override``,
-``cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint``,
-``cp_async_bulk_tensor_tile_gather4_multicast_32b``,
-``cp_async_bulk_tensor_tile_gather4_multicast_32b_override``,
-``cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint``,
-``cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint``,
-``cp_async_bulk_tensor_im2col_override``,
-``cp_async_bulk_tensor_im2col_override_L2_cache_hint``,
-``cp_async_bulk_tensor_im2col_w_override``,
-``cp_async_bulk_tensor_im2col_w_override_L2_cache_hint``,
-``cp_async_bulk_tensor_im2col_w_128_override``,
-``cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint``,
-``cp_async_bulk_tensor_im2col_multicast_32b``,
-``cp_async_bulk_tensor_im2col_multicast_32b_override``,
-``cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint``,
-``cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_hint``,
-``cp_async_bulk_tensor_im2col_w_multicast_32b``,
-``cp_async_bulk_tensor_im2col_w_multicast_32b_override``,
-``cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint``,
-``cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache_hint``,
-``cp_async_bulk_tensor_im2col_w_128_multicast_32b``,
-``cp_async_bulk_tensor_im2col_w_128_multicast_32b_override``,
-``cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint``,
-``cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_cache_hint``.
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_107f with PTX 9.4
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``to``
+     - tag
+     - ``space_shared`` or ``space_cluster``
+   * - ``from``
+     - tag
+     - ``space_global``
+   * - ``cta_group``
+     - tag
+     - ``cta_group_1`` or ``cta_group_2``
+   * - ``report_mechanism``
+     - tag
+     - ``mbarrier_report_disabled``, ``mbarrier_report_valid_per_element_ff``, ``mbarrier_report_valid_per_16bytes_80000000``, ``mbarrier_report_valid_per_16bytes_8000``, ``mbarrier_report_valid_per_16bytes_80`` or ``mbarrier_report_valid_per_16bytes_8``
    * - ``dst``
      - shared or cluster address
      - Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.

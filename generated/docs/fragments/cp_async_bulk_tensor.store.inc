@@ -4,110 +4,94 @@ Begins to copy a box of a tensor from shared to global memory.
 
 .. code-block:: text
 
-   cp.async.bulk.tensor.<dim>.global.shared::cta.<mode>.bulk_group{.L2::cache_hint}{.override::global_address}{.<attributes>} [map{, base}{, sizes}{, strides}{, strides_high}, coords], [src]{, policy};
+   cp.async.bulk.tensor.<dim>.global.shared::cta.<mode>.bulk_group{.L2::cache_hint}
+       {.override::global_address}{.<attributes>} [map{, base}{, sizes}{, strides}{, strides_high},
+       coords], [src]{, policy};
      dim: .1d .2d .3d .4d .5d
      mode: .tile .tile::scatter4 .im2col_no_offs .im2col_no_offs::w
      attributes: .override::global_dim .override::global_dim_stride
 
-Legal only if:
+**Rules**
 
-* where ``mode=tile::gather4|tile::scatter4``: ``dim=2d``
-* where ``mode!=tile|tile::gather4|tile::scatter4``: ``dim>=3``
-* where ``sizes``: ``base and mode=tile and multicast!=multicast::cluster``
+* With ``.tile::scatter4``: ``.2d``.
+* With ``.im2col_no_offs | .im2col_no_offs::w``: ``.3d | .4d | .5d``.
+* With ``sizes``: ``base`` and ``.tile``.
 
 .. code-block:: cpp
 
-   template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
-   void cp_async_bulk_tensor(
-     space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src);
+   void cp_async_bulk_tensor(space_t<To>, space_t<From>, const void* map,
+       const int32_t (&coords)[CoordsCount], SrcPtr src);
+   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, const void* map,
+       const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);
+   void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, const void* map,
+       const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src);
+   void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, const void* map,
+       const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1], SrcPtr src);
+   void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, const void* map,
+       const void* base, const SizesType (&sizes)[SizesCount],
+       const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+       const int32_t (&coords)[CoordsCount], SrcPtr src);
+   void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>, const void* map,
+       const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);
+   void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>, const void* map,
+       const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1], SrcPtr src,
+       uint64_t policy);
+   void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>, const void* map,
+       const void* base, const SizesType (&sizes)[SizesCount],
+       const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+       const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);
 
-   template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
-   void cp_async_bulk_tensor_L2_cache_hint(
-     space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);
+.. raw:: html
 
-   template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
-   void cp_async_bulk_tensor_override(
-     space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src);
+   <details><summary>More: 16 functions in all</summary>
 
-   template <class SrcPtr, dot_space To, dot_space From, class SizesType>
-   void cp_async_bulk_tensor_override(
-     space_t<To>, space_t<From>, const void* map, const void* base, const SizesType (&sizes)[1],
-     const int32_t (&coords)[1], SrcPtr src);
+.. code-block:: text
 
-   template <
-     class SrcPtr, dot_space To, dot_space From, class SizesType, int SizesCount, class StridesType, int StridesCount,
-     class StridesHighType, int CoordsCount>
-   void cp_async_bulk_tensor_override(
-     space_t<To>, space_t<From>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
-     const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
-     SrcPtr src);
+   void cp_async_bulk_tensor_tile_scatter4(space_t<To>, space_t<From>, const void* map,
+       const int32_t (&coords)[5], SrcPtr src);
+   void cp_async_bulk_tensor_tile_scatter4_override(space_t<To>, space_t<From>, const void* map,
+       const void* base, const int32_t (&coords)[5], SrcPtr src);
+   void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(space_t<To>, space_t<From>,
+       const void* map, const int32_t (&coords)[5], SrcPtr src, uint64_t policy);
+   void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(space_t<To>, space_t<From>,
+       const void* map, const void* base, const int32_t (&coords)[5], SrcPtr src, uint64_t policy);
+   void cp_async_bulk_tensor_im2col_no_offs_override(space_t<To>, space_t<From>, const void* map,
+       const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src);
+   void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(space_t<To>, space_t<From>,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src,
+       uint64_t policy);
+   // Like cp_async_bulk_tensor: cp_async_bulk_tensor_im2col_no_offs
+   //   cp_async_bulk_tensor_im2col_no_offs_w
+   // Like cp_async_bulk_tensor_L2_cache_hint: cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint
+   //   cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint
+   // Like cp_async_bulk_tensor_im2col_no_offs_override:
+   //   cp_async_bulk_tensor_im2col_no_offs_w_override
+   // Like cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint:
+   //   cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint
 
-   template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
-   void cp_async_bulk_tensor_override_L2_cache_hint(
-     space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src,
-     uint64_t policy);
+.. raw:: html
 
-   template <class SrcPtr, dot_space To, dot_space From, class SizesType>
-   void cp_async_bulk_tensor_override_L2_cache_hint(
-     space_t<To>, space_t<From>, const void* map, const void* base, const SizesType (&sizes)[1],
-     const int32_t (&coords)[1], SrcPtr src, uint64_t policy);
+   </details>
 
-   template <
-     class SrcPtr, dot_space To, dot_space From, class SizesType, int SizesCount, class StridesType, int StridesCount,
-     class StridesHighType, int CoordsCount>
-   void cp_async_bulk_tensor_override_L2_cache_hint(
-     space_t<To>, space_t<From>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
-     const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
-     SrcPtr src, uint64_t policy);
+**Needs** sm_90 or later with PTX 8.0.
 
-   template <class SrcPtr, dot_space To, dot_space From>
-   void cp_async_bulk_tensor_tile_scatter4(
-     space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[5], SrcPtr src);
+* With ``.tile::scatter4``: sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
+* With ``.im2col_no_offs::w`` or ``.override::global_address``: sm_107f with PTX 9.4.
 
-   template <class SrcPtr, dot_space To, dot_space From>
-   void cp_async_bulk_tensor_tile_scatter4_override(
-     space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[5], SrcPtr src);
-
-   template <class SrcPtr, dot_space To, dot_space From>
-   void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(
-     space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[5], SrcPtr src, uint64_t policy);
-
-   template <class SrcPtr, dot_space To, dot_space From>
-   void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(
-     space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[5], SrcPtr src,
-     uint64_t policy);
-
-The same signatures, with other modifiers: ``cp_async_bulk_tensor_im2col_no_offs``,
-``cp_async_bulk_tensor_im2col_no_offs_override``,
-``cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint``,
-``cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint``,
-``cp_async_bulk_tensor_im2col_no_offs_w``,
-``cp_async_bulk_tensor_im2col_no_offs_w_override``,
-``cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint``,
-``cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint``.
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.0
-   * - ``cta_group or mode=tile::scatter4|im2col::w::128``
-     - sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8
-   * - ``mode=im2col_no_offs::w``
-     - sm_107f with PTX 9.4
-   * - ``override::global_address=override::global_address``
-     - sm_107f with PTX 9.4
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``to``
+     - tag
+     - ``space_global``
+   * - ``from``
+     - tag
+     - ``space_shared``
    * - ``map``
      - generic address
      - The tensor map, in global or constant memory or a ``__grid_constant__`` parameter.

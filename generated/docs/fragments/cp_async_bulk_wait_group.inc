@@ -9,14 +9,7 @@
    template <int PendingImm = 0>
    void cp_async_bulk_wait_group(n32_t<PendingImm> pending = {});
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.0
+**Needs** sm_90 or later with PTX 8.0.
 
 Waits until all but the latest groups of bulk operations have read their sources, which may then be reused.
 
@@ -29,14 +22,7 @@ Waits until all but the latest groups of bulk operations have read their sources
    template <int PendingImm = 0>
    void cp_async_bulk_wait_group_read(n32_t<PendingImm> pending = {});
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.0
+**Needs** sm_90 or later with PTX 8.0.
 
 Waits for all but the latest groups of bulk operations, with its ordering restricted to the async proxy.
 
@@ -49,18 +35,12 @@ Waits for all but the latest groups of bulk operations, with its ordering restri
    template <int PendingImm = 0>
    void cp_async_bulk_wait_group_sync_restrict_proxy_async(n32_t<PendingImm> pending = {});
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_90 or later with PTX 9.5.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 9.5
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

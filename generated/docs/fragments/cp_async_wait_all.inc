@@ -8,11 +8,4 @@
 
    void cp_async_wait_all();
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_80 or later with PTX 7.0
+**Needs** sm_80 or later with PTX 7.0.

@@ -9,18 +9,12 @@
    template <int PendingImm = 0>
    void cp_async_wait_group(n32_t<PendingImm> pending = {});
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_80 or later with PTX 7.0.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_80 or later with PTX 7.0
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

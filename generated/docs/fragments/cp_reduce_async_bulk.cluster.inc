@@ -4,79 +4,70 @@ Begins to combine an array in this block's shared memory, element by element, in
 
 .. code-block:: text
 
-   cp.reduce.async.bulk{.relaxed.<scope>}.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.<op>.<type> [dst], [src], size, [barrier];
+   cp.reduce.async.bulk{.relaxed.<scope>}.shared::cluster.shared::cta.mbarrier::complete_tx::bytes
+       .<op>.<type> [dst], [src], size, [barrier];
      scope: .cta .cluster
      op: .add .min .max .inc .dec .and .or .xor
      type: .u32 .s32 .u64 .b32
 
-Legal only if:
+**Rules**
 
-* where ``op=add and type``: ``type=u32|s32|u64|f16|bf16|f32|f64``
-* where ``op=min|max``: ``type=u32|s32|u64|s64|f16|bf16``
-* where ``op=inc|dec``: ``type=u32``
-* where ``op=and|or|xor``: ``type=b32|b64``
-* where ``type=u64``: ``op=add``
+* With ``.add | .min | .max``: ``type`` other than ``.b32``.
+* With ``.inc | .dec``: ``.u32``.
+* With ``.and | .or | .xor``: ``.b32``.
+* With ``.u64``: ``.add``.
 
 .. code-block:: cpp
 
-   template <class DstPtr, class SrcPtr, class BarrierPtr, dot_space To, dot_space From, dot_op Op>
-   void cp_reduce_async_bulk(
-     space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier);
+   void cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
+       uint32_t size, BarrierPtr barrier);
+   void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>,
+       DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier);
 
-   template <
-     class DstPtr, class SrcPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-     dot_op Op>
-   void cp_reduce_async_bulk(
-     sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size,
-     BarrierPtr barrier);
+**Needs** sm_90 or later with PTX 8.0.
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.0
-   * - ``sem``
-     - sm_90 or later with PTX 9.3
+* With ``.relaxed``: sm_90 or later with PTX 9.3.
 
 .. code-block:: text
 
-   cp.reduce.async.bulk{.relaxed.<scope>}.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64 [dst], [src], size, [barrier];
+   cp.reduce.async.bulk{.relaxed.<scope>}.shared::cluster.shared::cta.mbarrier::complete_tx::bytes
+       .add.u64 [dst], [src], size, [barrier];
      scope: .cta .cluster
 
 .. code-block:: cpp
 
-   template <class DstPtr, class SrcPtr, class BarrierPtr, dot_space To, dot_space From, dot_op Op>
-   void cp_reduce_async_bulk(
-     space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier);
+   void cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
+       uint32_t size, BarrierPtr barrier);
+   void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>,
+       DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier);
 
-   template <
-     class DstPtr, class SrcPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-     dot_op Op>
-   void cp_reduce_async_bulk(
-     sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size,
-     BarrierPtr barrier);
+**Needs** sm_90 or later with PTX 8.0.
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+* With ``.relaxed``: sm_90 or later with PTX 9.3.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.0
-   * - ``sem``
-     - sm_90 or later with PTX 9.3
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``to``
+     - tag
+     - ``space_cluster``
+   * - ``from``
+     - tag
+     - ``space_shared``
+   * - ``op``
+     - tag
+     - ``op_add``, ``op_min``, ``op_max``, ``op_inc``, ``op_dec``, ``op_and_op``, ``op_or_op`` or ``op_xor_op``
+   * - ``sem``
+     - tag
+     - ``sem_relaxed``
+   * - ``scope``
+     - tag
+     - ``scope_cta`` or ``scope_cluster``
    * - ``dst``
      - cluster address of ``u32``, ``s32``, ``u64``, ``b32`` or ``s64``
      - The array to update, aligned to 16 bytes.

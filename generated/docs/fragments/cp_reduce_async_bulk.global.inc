@@ -2,127 +2,97 @@
 
 .. code-block:: text
 
-   cp.reduce.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group{.L2::cache_hint}.<op>{.noftz}.<type> [dst], [src], size{, policy};
+   cp.reduce.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group{.L2::cache_hint}.<op>
+       {.noftz}.<type> [dst], [src], size{, policy};
      scope: .cta .cluster .gpu .sys
      op: .add .min .max .inc .dec .and .or .xor
      type: .u32 .s32 .u64 .f16 .bf16 .f32 .f64 .s64 .b32 .b64
 
-Legal only if:
+**Rules**
 
-* where ``op=add and type``: ``type=u32|s32|u64|f16|bf16|f32|f64``
-* where ``op=min|max``: ``type=u32|s32|u64|s64|f16|bf16``
-* where ``op=inc|dec``: ``type=u32``
-* where ``op=and|or|xor``: ``type=b32|b64``
+* With ``.add``: ``type`` other than ``.s64 | .b32 | .b64``.
+* With ``.min | .max``: ``.u32 | .s32 | .u64 | .f16 | .bf16 | .s64``.
+* With ``.inc | .dec``: ``.u32``.
+* With ``.and | .or | .xor``: ``.b32 | .b64``.
 
 .. code-block:: cpp
 
-   template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
-   void cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size);
+   void cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
+       uint32_t size);
+   void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>,
+       DstPtr dst, SrcPtr src, uint32_t size);
+   void cp_reduce_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst,
+       SrcPtr src, uint32_t size, uint64_t policy);
+   void cp_reduce_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+       op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
 
-   template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op>
-   void cp_reduce_async_bulk(
-     sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size);
+**Needs** sm_90 or later with PTX 8.0.
 
-   template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
-   void cp_reduce_async_bulk_L2_cache_hint(
-     space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
-
-   template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op>
-   void cp_reduce_async_bulk_L2_cache_hint(
-     sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size,
-     uint64_t policy);
-
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.0
-   * - ``sem``
-     - sm_90 or later with PTX 9.3
+* With ``.relaxed``: sm_90 or later with PTX 9.3.
 
 .. code-block:: text
 
-   cp.reduce.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group{.L2::cache_hint}.add.u64 [dst], [src], size{, policy};
+   cp.reduce.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group{.L2::cache_hint}.add.u64
+       [dst], [src], size{, policy};
      scope: .cta .cluster .gpu .sys
 
 .. code-block:: cpp
 
-   template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
-   void cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size);
+   void cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
+       uint32_t size);
+   void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>,
+       DstPtr dst, SrcPtr src, uint32_t size);
+   void cp_reduce_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst,
+       SrcPtr src, uint32_t size, uint64_t policy);
+   void cp_reduce_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+       op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
 
-   template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op>
-   void cp_reduce_async_bulk(
-     sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size);
+**Needs** sm_90 or later with PTX 8.0.
 
-   template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
-   void cp_reduce_async_bulk_L2_cache_hint(
-     space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
-
-   template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op>
-   void cp_reduce_async_bulk_L2_cache_hint(
-     sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size,
-     uint64_t policy);
-
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.0
-   * - ``sem``
-     - sm_90 or later with PTX 9.3
+* With ``.relaxed``: sm_90 or later with PTX 9.3.
 
 .. code-block:: text
 
-   cp.reduce.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group{.L2::cache_hint}.add.noftz.f32 [dst], [src], size{, policy};
+   cp.reduce.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group{.L2::cache_hint}.add.noftz
+       .f32 [dst], [src], size{, policy};
      scope: .cta .cluster .gpu .sys
-
-Legal only if:
-
-* where ``op=add and type``: ``type=u32|s32|u64|f16|bf16|f32|f64``
-* where ``op=min|max``: ``type=u32|s32|u64|s64|f16|bf16``
-* where ``op=inc|dec``: ``type=u32``
-* where ``op=and|or|xor``: ``type=b32|b64``
 
 .. code-block:: cpp
 
-   template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
-   void cp_reduce_async_bulk_noftz(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size);
+   void cp_reduce_async_bulk_noftz(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
+       uint32_t size);
+   void cp_reduce_async_bulk_noftz(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+       op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size);
+   void cp_reduce_async_bulk_L2_cache_hint_noftz(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst,
+       SrcPtr src, uint32_t size, uint64_t policy);
+   void cp_reduce_async_bulk_L2_cache_hint_noftz(sem_t<Sem>, scope_t<Scope>, space_t<To>,
+       space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
 
-   template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op>
-   void cp_reduce_async_bulk_noftz(
-     sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size);
+**Needs** sm_90 or later with PTX 9.4.
 
-   template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
-   void cp_reduce_async_bulk_L2_cache_hint_noftz(
-     space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
-
-   template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op>
-   void cp_reduce_async_bulk_L2_cache_hint_noftz(
-     sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size,
-     uint64_t policy);
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 9.4
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``to``
+     - tag
+     - ``space_global``
+   * - ``from``
+     - tag
+     - ``space_shared``
+   * - ``op``
+     - tag
+     - ``op_add``, ``op_min``, ``op_max``, ``op_inc``, ``op_dec``, ``op_and_op``, ``op_or_op`` or ``op_xor_op``
+   * - ``sem``
+     - tag
+     - ``sem_relaxed``
+   * - ``scope``
+     - tag
+     - ``scope_cta``, ``scope_cluster``, ``scope_gpu`` or ``scope_sys``
    * - ``dst``
      - global address of ``u32``, ``s32``, ``u64``, ``f16``, ``bf16``, ``f32``, ``f64``, ``s64``, ``b32`` or ``b64``
      - The array to update, aligned to 16 bytes.

@@ -2,93 +2,90 @@
 
 .. code-block:: text
 
-   cp.reduce.async.bulk.tensor.<dim>.global.shared::cta.<op>.<mode>{.override::global_address}{.<attributes>}.bulk_group{.L2::cache_hint} [map{, base}{, sizes}{, strides}{, strides_high}, coords], [src]{, policy};
+   cp.reduce.async.bulk.tensor.<dim>.global.shared::cta.<op>.<mode>{.override::global_address}
+       {.<attributes>}.bulk_group{.L2::cache_hint} [map{, base}{, sizes}{, strides}{,
+       strides_high}, coords], [src]{, policy};
      dim: .1d .2d .3d .4d .5d
      op: .add .min .max .inc .dec .and .or .xor
      mode: .tile .im2col_no_offs .im2col_no_offs::w
      attributes: .override::global_dim .override::global_dim_stride
 
-Legal only if:
+**Rules**
 
-* where ``mode!=tile``: ``dim>=3``
-* where ``sizes``: ``base and mode=tile``
+* With ``.im2col_no_offs | .im2col_no_offs::w``: ``.3d | .4d | .5d``.
+* With ``sizes``: ``base`` and ``.tile``.
 
 .. code-block:: cpp
 
-   template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
-   void cp_reduce_async_bulk_tensor(
-     space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src);
+   void cp_reduce_async_bulk_tensor(space_t<To>, space_t<From>, op_t<Op>, const void* map,
+       const int32_t (&coords)[CoordsCount], SrcPtr src);
+   void cp_reduce_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>,
+       const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);
+   void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<From>, op_t<Op>, const void* map,
+       const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src);
+   void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<From>, op_t<Op>, const void* map,
+       const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1], SrcPtr src);
+   void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<From>, op_t<Op>, const void* map,
+       const void* base, const SizesType (&sizes)[SizesCount],
+       const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+       const int32_t (&coords)[CoordsCount], SrcPtr src);
+   void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src,
+       uint64_t policy);
+   void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>,
+       const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1],
+       SrcPtr src, uint64_t policy);
+   void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>,
+       const void* map, const void* base, const SizesType (&sizes)[SizesCount],
+       const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+       const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);
 
-   template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
-   void cp_reduce_async_bulk_tensor_L2_cache_hint(
-     space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
-     uint64_t policy);
+.. raw:: html
 
-   template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
-   void cp_reduce_async_bulk_tensor_override(
-     space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-     SrcPtr src);
+   <details><summary>More: 12 functions in all</summary>
 
-   template <class SrcPtr, dot_space To, dot_space From, dot_op Op, class SizesType>
-   void cp_reduce_async_bulk_tensor_override(
-     space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const SizesType (&sizes)[1],
-     const int32_t (&coords)[1], SrcPtr src);
+.. code-block:: text
 
-   template <
-     class SrcPtr, dot_space To, dot_space From, dot_op Op, class SizesType, int SizesCount, class StridesType,
-     int StridesCount, class StridesHighType, int CoordsCount>
-   void cp_reduce_async_bulk_tensor_override(
-     space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
-     const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
-     SrcPtr src);
+   void cp_reduce_async_bulk_tensor_im2col_no_offs_override(space_t<To>, space_t<From>, op_t<Op>,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src);
+   void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(space_t<To>,
+       space_t<From>, op_t<Op>, const void* map, const void* base,
+       const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);
+   // Like cp_reduce_async_bulk_tensor: cp_reduce_async_bulk_tensor_im2col_no_offs
+   //   cp_reduce_async_bulk_tensor_im2col_no_offs_w
+   // Like cp_reduce_async_bulk_tensor_L2_cache_hint:
+   //   cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint
+   //   cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint
+   // Like cp_reduce_async_bulk_tensor_im2col_no_offs_override:
+   //   cp_reduce_async_bulk_tensor_im2col_no_offs_w_override
+   // Like cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint:
+   //   cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint
 
-   template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
-   void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
-     space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-     SrcPtr src, uint64_t policy);
+.. raw:: html
 
-   template <class SrcPtr, dot_space To, dot_space From, dot_op Op, class SizesType>
-   void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
-     space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const SizesType (&sizes)[1],
-     const int32_t (&coords)[1], SrcPtr src, uint64_t policy);
+   </details>
 
-   template <
-     class SrcPtr, dot_space To, dot_space From, dot_op Op, class SizesType, int SizesCount, class StridesType,
-     int StridesCount, class StridesHighType, int CoordsCount>
-   void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
-     space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
-     const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
-     SrcPtr src, uint64_t policy);
+**Needs** sm_90 or later with PTX 8.0.
 
-The same signatures, with other modifiers: ``cp_reduce_async_bulk_tensor_im2col_no_offs``,
-``cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint``,
-``cp_reduce_async_bulk_tensor_im2col_no_offs_override``,
-``cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint``,
-``cp_reduce_async_bulk_tensor_im2col_no_offs_w``,
-``cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint``,
-``cp_reduce_async_bulk_tensor_im2col_no_offs_w_override``,
-``cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint``.
+* With ``.im2col_no_offs::w`` or ``.override::global_address``: sm_107f with PTX 9.4.
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.0
-   * - ``mode=im2col_no_offs::w``
-     - sm_107f with PTX 9.4
-   * - ``override::global_address=override::global_address``
-     - sm_107f with PTX 9.4
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``to``
+     - tag
+     - ``space_global``
+   * - ``from``
+     - tag
+     - ``space_shared``
+   * - ``op``
+     - tag
+     - ``op_add``, ``op_min``, ``op_max``, ``op_inc``, ``op_dec``, ``op_and_op``, ``op_or_op`` or ``op_xor_op``
    * - ``map``
      - generic address
      - The tensor map, in global or constant memory or a ``__grid_constant__`` parameter.

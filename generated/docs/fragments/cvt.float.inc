@@ -8,73 +8,40 @@ Rounds a float to a whole number, flushes it or clamps it.
      rnd: .rni .rzi .rmi .rpi
      atype: .f16 .bf16 .f32 .f64
 
-Legal only if:
+**Rules**
 
-* where ``ftz``: ``atype=f32``
-* where ``sat``: ``atype!=bf16``
+* With ``.ftz``: ``.f32``.
+* With ``.sat``: ``atype`` other than ``.bf16``.
 
 .. code-block:: cpp
 
-   template <class AType>
    AType cvt_f16_f16(AType a);
-
    float cvt_f32_f32(float a);
 
-   double cvt_f64_f64(double a);
+.. raw:: html
 
-The same signatures, with other modifiers: ``cvt_bf16_bf16``,
-``cvt_sat_f16_f16``,
-``cvt_sat_f32_f32``,
-``cvt_sat_f64_f64``,
-``cvt_ftz_f32_f32``,
-``cvt_ftz_sat_f32_f32``,
-``cvt_rni_f16_f16``,
-``cvt_rni_bf16_bf16``,
-``cvt_rni_f32_f32``,
-``cvt_rni_f64_f64``,
-``cvt_rni_sat_f16_f16``,
-``cvt_rni_sat_f32_f32``,
-``cvt_rni_sat_f64_f64``,
-``cvt_rni_ftz_f32_f32``,
-``cvt_rni_ftz_sat_f32_f32``,
-``cvt_rzi_f16_f16``,
-``cvt_rzi_bf16_bf16``,
-``cvt_rzi_f32_f32``,
-``cvt_rzi_f64_f64``,
-``cvt_rzi_sat_f16_f16``,
-``cvt_rzi_sat_f32_f32``,
-``cvt_rzi_sat_f64_f64``,
-``cvt_rzi_ftz_f32_f32``,
-``cvt_rzi_ftz_sat_f32_f32``,
-``cvt_rmi_f16_f16``,
-``cvt_rmi_bf16_bf16``,
-``cvt_rmi_f32_f32``,
-``cvt_rmi_f64_f64``,
-``cvt_rmi_sat_f16_f16``,
-``cvt_rmi_sat_f32_f32``,
-``cvt_rmi_sat_f64_f64``,
-``cvt_rmi_ftz_f32_f32``,
-``cvt_rmi_ftz_sat_f32_f32``,
-``cvt_rpi_f16_f16``,
-``cvt_rpi_bf16_bf16``,
-``cvt_rpi_f32_f32``,
-``cvt_rpi_f64_f64``,
-``cvt_rpi_sat_f16_f16``,
-``cvt_rpi_sat_f32_f32``,
-``cvt_rpi_sat_f64_f64``,
-``cvt_rpi_ftz_f32_f32``,
-``cvt_rpi_ftz_sat_f32_f32``.
+   <details><summary>More: 45 functions in all</summary>
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+.. code-block:: text
 
-   * - Forms
-     - Need
-   * - All
-     - any target
-   * - ``atype=bf16``
-     - sm_90 or later with PTX 7.8
+   // Like cvt_f16_f16: cvt_bf16_bf16 cvt_sat_f16_f16 cvt_rni_f16_f16 cvt_rni_bf16_bf16
+   //   cvt_rni_sat_f16_f16 cvt_rzi_f16_f16 cvt_rzi_bf16_bf16 cvt_rzi_sat_f16_f16 cvt_rmi_f16_f16
+   //   cvt_rmi_bf16_bf16 cvt_rmi_sat_f16_f16 cvt_rpi_f16_f16 cvt_rpi_bf16_bf16 cvt_rpi_sat_f16_f16
+   // Like cvt_f32_f32: cvt_f64_f64 cvt_sat_f32_f32 cvt_sat_f64_f64 cvt_ftz_f32_f32
+   //   cvt_ftz_sat_f32_f32 cvt_rni_f32_f32 cvt_rni_f64_f64 cvt_rni_sat_f32_f32 cvt_rni_sat_f64_f64
+   //   cvt_rni_ftz_f32_f32 cvt_rni_ftz_sat_f32_f32 cvt_rzi_f32_f32 cvt_rzi_f64_f64
+   //   cvt_rzi_sat_f32_f32 cvt_rzi_sat_f64_f64 cvt_rzi_ftz_f32_f32 cvt_rzi_ftz_sat_f32_f32
+   //   cvt_rmi_f32_f32 cvt_rmi_f64_f64 cvt_rmi_sat_f32_f32 cvt_rmi_sat_f64_f64 cvt_rmi_ftz_f32_f32
+   //   cvt_rmi_ftz_sat_f32_f32 cvt_rpi_f32_f32 cvt_rpi_f64_f64 cvt_rpi_sat_f32_f32
+   //   cvt_rpi_sat_f64_f64 cvt_rpi_ftz_f32_f32 cvt_rpi_ftz_sat_f32_f32
+
+.. raw:: html
+
+   </details>
+
+**Needs** any target.
+
+* With ``.bf16``: sm_90 or later with PTX 7.8.
 
 Converts between float types.
 
@@ -85,117 +52,62 @@ Converts between float types.
      dtype: .f16 .bf16 .f32 .f64
      atype: .bf16 .f16 .f32 .f64
 
-Legal only if:
+**Rules**
 
-* where ``growth=0``: ``dtype=f16 and atype=bf16 or dtype=bf16 and atype=f16``
-* where ``growth<0``: ``rnd``
-* where ``growth>0``: ``not rnd``
-* where ``ftz``: ``dtype=f32 or atype=f32``
-* where ``sat``: ``dtype!=bf16 and atype!=bf16``
+* With ``growth = 0``: ``dtype = f16`` and ``atype = bf16``, or ``dtype = bf16`` and ``atype = f16``.
+* With ``growth < 0``: ``<rnd>``.
+* With ``growth > 0``: no ``<rnd>``.
+* With ``.ftz``: ``dtype = f32`` or ``atype = f32``.
+* With ``.sat``: ``dtype`` other than ``.bf16`` and ``atype`` other than ``.bf16``.
+* ``growth`` is ``bits(dtype) - bits(atype)``.
 
 .. code-block:: cpp
 
-   template <class Result = uint16_t, class AType>
-   Result cvt_f16_bf16(AType a);
-
-   double cvt_f64_f32(float a);
-
    template <class Result = uint16_t>
-   Result cvt_rn_f16_f64(double a);
+   Result cvt_f16_bf16(AType a);
+   float cvt_f32_f16(AType a);
+   double cvt_f64_f32(float a);
+   template <class Result = uint16_t>
+   Result cvt_rn_f16_f32(float a);
 
-The same signatures, with other modifiers: ``cvt_bf16_f16``,
-``cvt_f32_f16``,
-``cvt_f32_bf16``,
-``cvt_f64_f16``,
-``cvt_f64_bf16``,
-``cvt_sat_f32_f16``,
-``cvt_sat_f64_f16``,
-``cvt_sat_f64_f32``,
-``cvt_ftz_f32_f16``,
-``cvt_ftz_f32_bf16``,
-``cvt_ftz_f64_f32``,
-``cvt_ftz_sat_f32_f16``,
-``cvt_ftz_sat_f64_f32``,
-``cvt_rn_f16_bf16``,
-``cvt_rn_f16_f32``,
-``cvt_rn_bf16_f16``,
-``cvt_rn_bf16_f32``,
-``cvt_rn_bf16_f64``,
-``cvt_rn_f32_f64``,
-``cvt_rn_sat_f16_f32``,
-``cvt_rn_sat_f16_f64``,
-``cvt_rn_sat_f32_f64``,
-``cvt_rn_ftz_f16_f32``,
-``cvt_rn_ftz_bf16_f32``,
-``cvt_rn_ftz_f32_f64``,
-``cvt_rn_ftz_sat_f16_f32``,
-``cvt_rn_ftz_sat_f32_f64``,
-``cvt_rz_f16_bf16``,
-``cvt_rz_f16_f32``,
-``cvt_rz_f16_f64``,
-``cvt_rz_bf16_f16``,
-``cvt_rz_bf16_f32``,
-``cvt_rz_bf16_f64``,
-``cvt_rz_f32_f64``,
-``cvt_rz_sat_f16_f32``,
-``cvt_rz_sat_f16_f64``,
-``cvt_rz_sat_f32_f64``,
-``cvt_rz_ftz_f16_f32``,
-``cvt_rz_ftz_bf16_f32``,
-``cvt_rz_ftz_f32_f64``,
-``cvt_rz_ftz_sat_f16_f32``,
-``cvt_rz_ftz_sat_f32_f64``,
-``cvt_rm_f16_bf16``,
-``cvt_rm_f16_f32``,
-``cvt_rm_f16_f64``,
-``cvt_rm_bf16_f16``,
-``cvt_rm_bf16_f32``,
-``cvt_rm_bf16_f64``,
-``cvt_rm_f32_f64``,
-``cvt_rm_sat_f16_f32``,
-``cvt_rm_sat_f16_f64``,
-``cvt_rm_sat_f32_f64``,
-``cvt_rm_ftz_f16_f32``,
-``cvt_rm_ftz_bf16_f32``,
-``cvt_rm_ftz_f32_f64``,
-``cvt_rm_ftz_sat_f16_f32``,
-``cvt_rm_ftz_sat_f32_f64``,
-``cvt_rp_f16_bf16``,
-``cvt_rp_f16_f32``,
-``cvt_rp_f16_f64``,
-``cvt_rp_bf16_f16``,
-``cvt_rp_bf16_f32``,
-``cvt_rp_bf16_f64``,
-``cvt_rp_f32_f64``,
-``cvt_rp_sat_f16_f32``,
-``cvt_rp_sat_f16_f64``,
-``cvt_rp_sat_f32_f64``,
-``cvt_rp_ftz_f16_f32``,
-``cvt_rp_ftz_bf16_f32``,
-``cvt_rp_ftz_f32_f64``,
-``cvt_rp_ftz_sat_f16_f32``,
-``cvt_rp_ftz_sat_f32_f64``.
+.. raw:: html
+
+   <details><summary>More: 75 functions in all</summary>
+
+.. code-block:: text
+
+   // Like cvt_f16_bf16: cvt_bf16_f16 cvt_rn_f16_bf16 cvt_rn_bf16_f16 cvt_rz_f16_bf16
+   //   cvt_rz_bf16_f16 cvt_rm_f16_bf16 cvt_rm_bf16_f16 cvt_rp_f16_bf16 cvt_rp_bf16_f16
+   // Like cvt_f32_f16: cvt_f32_bf16 cvt_f64_f16 cvt_f64_bf16 cvt_sat_f32_f16 cvt_sat_f64_f16
+   //   cvt_ftz_f32_f16 cvt_ftz_f32_bf16 cvt_ftz_sat_f32_f16
+   // Like cvt_f64_f32: cvt_sat_f64_f32 cvt_ftz_f64_f32 cvt_ftz_sat_f64_f32 cvt_rn_f32_f64
+   //   cvt_rn_sat_f32_f64 cvt_rn_ftz_f32_f64 cvt_rn_ftz_sat_f32_f64 cvt_rz_f32_f64
+   //   cvt_rz_sat_f32_f64 cvt_rz_ftz_f32_f64 cvt_rz_ftz_sat_f32_f64 cvt_rm_f32_f64
+   //   cvt_rm_sat_f32_f64 cvt_rm_ftz_f32_f64 cvt_rm_ftz_sat_f32_f64 cvt_rp_f32_f64
+   //   cvt_rp_sat_f32_f64 cvt_rp_ftz_f32_f64 cvt_rp_ftz_sat_f32_f64
+   // Like cvt_rn_f16_f32: cvt_rn_f16_f64 cvt_rn_bf16_f32 cvt_rn_bf16_f64 cvt_rn_sat_f16_f32
+   //   cvt_rn_sat_f16_f64 cvt_rn_ftz_f16_f32 cvt_rn_ftz_bf16_f32 cvt_rn_ftz_sat_f16_f32
+   //   cvt_rz_f16_f32 cvt_rz_f16_f64 cvt_rz_bf16_f32 cvt_rz_bf16_f64 cvt_rz_sat_f16_f32
+   //   cvt_rz_sat_f16_f64 cvt_rz_ftz_f16_f32 cvt_rz_ftz_bf16_f32 cvt_rz_ftz_sat_f16_f32
+   //   cvt_rm_f16_f32 cvt_rm_f16_f64 cvt_rm_bf16_f32 cvt_rm_bf16_f64 cvt_rm_sat_f16_f32
+   //   cvt_rm_sat_f16_f64 cvt_rm_ftz_f16_f32 cvt_rm_ftz_bf16_f32 cvt_rm_ftz_sat_f16_f32
+   //   cvt_rp_f16_f32 cvt_rp_f16_f64 cvt_rp_bf16_f32 cvt_rp_bf16_f64 cvt_rp_sat_f16_f32
+   //   cvt_rp_sat_f16_f64 cvt_rp_ftz_f16_f32 cvt_rp_ftz_bf16_f32 cvt_rp_ftz_sat_f16_f32
+
+.. raw:: html
+
+   </details>
+
+**Needs** any target.
+
+* With ``dtype = bf16``: sm_80 or later with PTX 7.0.
+* With ``atype = bf16``: sm_80 or later with PTX 7.1.
+* With ``dtype = bf16`` and ``atype`` other than ``.f32``, or ``atype = bf16`` and ``dtype`` other than ``.f32``, or ``atype = bf16`` and ``.ftz``: sm_90 or later with PTX 7.8.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - any target
-   * - ``dtype=bf16``
-     - sm_80 or later with PTX 7.0
-   * - ``atype=bf16``
-     - sm_80 or later with PTX 7.1
-   * - ``dtype=bf16 and atype!=f32 or atype=bf16 and dtype!=f32``
-     - sm_90 or later with PTX 7.8
-   * - ``atype=bf16 and ftz``
-     - sm_90 or later with PTX 7.8
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

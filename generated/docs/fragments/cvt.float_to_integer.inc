@@ -9,320 +9,103 @@ Rounds a float to an integer, clamped to its range.
      dtype: .u8 .u16 .u32 .u64 .s8 .s16 .s32 .s64
      atype: .f16 .bf16 .f32 .f64
 
-Legal only if:
+**Rules**
 
-* where ``ftz``: ``atype=f32``
-* where ``sat``: ``atype!=bf16``
+* With ``.ftz``: ``.f32``.
+* With ``.sat``: ``atype`` other than ``.bf16``.
 
 .. code-block:: cpp
 
-   template <class AType>
    uint8_t cvt_rni_u8_f16(AType a);
-
    uint8_t cvt_rni_u8_f32(float a);
 
-   uint8_t cvt_rni_u8_f64(double a);
+.. raw:: html
 
-The same signatures, with other modifiers: ``cvt_rni_u8_bf16``,
-``cvt_rni_u16_f16``,
-``cvt_rni_u16_bf16``,
-``cvt_rni_u16_f32``,
-``cvt_rni_u16_f64``,
-``cvt_rni_u32_f16``,
-``cvt_rni_u32_bf16``,
-``cvt_rni_u32_f32``,
-``cvt_rni_u32_f64``,
-``cvt_rni_u64_f16``,
-``cvt_rni_u64_bf16``,
-``cvt_rni_u64_f32``,
-``cvt_rni_u64_f64``,
-``cvt_rni_s8_f16``,
-``cvt_rni_s8_bf16``,
-``cvt_rni_s8_f32``,
-``cvt_rni_s8_f64``,
-``cvt_rni_s16_f16``,
-``cvt_rni_s16_bf16``,
-``cvt_rni_s16_f32``,
-``cvt_rni_s16_f64``,
-``cvt_rni_s32_f16``,
-``cvt_rni_s32_bf16``,
-``cvt_rni_s32_f32``,
-``cvt_rni_s32_f64``,
-``cvt_rni_s64_f16``,
-``cvt_rni_s64_bf16``,
-``cvt_rni_s64_f32``,
-``cvt_rni_s64_f64``,
-``cvt_rni_sat_u8_f16``,
-``cvt_rni_sat_u8_f32``,
-``cvt_rni_sat_u8_f64``,
-``cvt_rni_sat_u16_f16``,
-``cvt_rni_sat_u16_f32``,
-``cvt_rni_sat_u16_f64``,
-``cvt_rni_sat_u32_f16``,
-``cvt_rni_sat_u32_f32``,
-``cvt_rni_sat_u32_f64``,
-``cvt_rni_sat_u64_f16``,
-``cvt_rni_sat_u64_f32``,
-``cvt_rni_sat_u64_f64``,
-``cvt_rni_sat_s8_f16``,
-``cvt_rni_sat_s8_f32``,
-``cvt_rni_sat_s8_f64``,
-``cvt_rni_sat_s16_f16``,
-``cvt_rni_sat_s16_f32``,
-``cvt_rni_sat_s16_f64``,
-``cvt_rni_sat_s32_f16``,
-``cvt_rni_sat_s32_f32``,
-``cvt_rni_sat_s32_f64``,
-``cvt_rni_sat_s64_f16``,
-``cvt_rni_sat_s64_f32``,
-``cvt_rni_sat_s64_f64``,
-``cvt_rni_ftz_u8_f32``,
-``cvt_rni_ftz_u16_f32``,
-``cvt_rni_ftz_u32_f32``,
-``cvt_rni_ftz_u64_f32``,
-``cvt_rni_ftz_s8_f32``,
-``cvt_rni_ftz_s16_f32``,
-``cvt_rni_ftz_s32_f32``,
-``cvt_rni_ftz_s64_f32``,
-``cvt_rni_ftz_sat_u8_f32``,
-``cvt_rni_ftz_sat_u16_f32``,
-``cvt_rni_ftz_sat_u32_f32``,
-``cvt_rni_ftz_sat_u64_f32``,
-``cvt_rni_ftz_sat_s8_f32``,
-``cvt_rni_ftz_sat_s16_f32``,
-``cvt_rni_ftz_sat_s32_f32``,
-``cvt_rni_ftz_sat_s64_f32``,
-``cvt_rzi_u8_f16``,
-``cvt_rzi_u8_bf16``,
-``cvt_rzi_u8_f32``,
-``cvt_rzi_u8_f64``,
-``cvt_rzi_u16_f16``,
-``cvt_rzi_u16_bf16``,
-``cvt_rzi_u16_f32``,
-``cvt_rzi_u16_f64``,
-``cvt_rzi_u32_f16``,
-``cvt_rzi_u32_bf16``,
-``cvt_rzi_u32_f32``,
-``cvt_rzi_u32_f64``,
-``cvt_rzi_u64_f16``,
-``cvt_rzi_u64_bf16``,
-``cvt_rzi_u64_f32``,
-``cvt_rzi_u64_f64``,
-``cvt_rzi_s8_f16``,
-``cvt_rzi_s8_bf16``,
-``cvt_rzi_s8_f32``,
-``cvt_rzi_s8_f64``,
-``cvt_rzi_s16_f16``,
-``cvt_rzi_s16_bf16``,
-``cvt_rzi_s16_f32``,
-``cvt_rzi_s16_f64``,
-``cvt_rzi_s32_f16``,
-``cvt_rzi_s32_bf16``,
-``cvt_rzi_s32_f32``,
-``cvt_rzi_s32_f64``,
-``cvt_rzi_s64_f16``,
-``cvt_rzi_s64_bf16``,
-``cvt_rzi_s64_f32``,
-``cvt_rzi_s64_f64``,
-``cvt_rzi_sat_u8_f16``,
-``cvt_rzi_sat_u8_f32``,
-``cvt_rzi_sat_u8_f64``,
-``cvt_rzi_sat_u16_f16``,
-``cvt_rzi_sat_u16_f32``,
-``cvt_rzi_sat_u16_f64``,
-``cvt_rzi_sat_u32_f16``,
-``cvt_rzi_sat_u32_f32``,
-``cvt_rzi_sat_u32_f64``,
-``cvt_rzi_sat_u64_f16``,
-``cvt_rzi_sat_u64_f32``,
-``cvt_rzi_sat_u64_f64``,
-``cvt_rzi_sat_s8_f16``,
-``cvt_rzi_sat_s8_f32``,
-``cvt_rzi_sat_s8_f64``,
-``cvt_rzi_sat_s16_f16``,
-``cvt_rzi_sat_s16_f32``,
-``cvt_rzi_sat_s16_f64``,
-``cvt_rzi_sat_s32_f16``,
-``cvt_rzi_sat_s32_f32``,
-``cvt_rzi_sat_s32_f64``,
-``cvt_rzi_sat_s64_f16``,
-``cvt_rzi_sat_s64_f32``,
-``cvt_rzi_sat_s64_f64``,
-``cvt_rzi_ftz_u8_f32``,
-``cvt_rzi_ftz_u16_f32``,
-``cvt_rzi_ftz_u32_f32``,
-``cvt_rzi_ftz_u64_f32``,
-``cvt_rzi_ftz_s8_f32``,
-``cvt_rzi_ftz_s16_f32``,
-``cvt_rzi_ftz_s32_f32``,
-``cvt_rzi_ftz_s64_f32``,
-``cvt_rzi_ftz_sat_u8_f32``,
-``cvt_rzi_ftz_sat_u16_f32``,
-``cvt_rzi_ftz_sat_u32_f32``,
-``cvt_rzi_ftz_sat_u64_f32``,
-``cvt_rzi_ftz_sat_s8_f32``,
-``cvt_rzi_ftz_sat_s16_f32``,
-``cvt_rzi_ftz_sat_s32_f32``,
-``cvt_rzi_ftz_sat_s64_f32``,
-``cvt_rmi_u8_f16``,
-``cvt_rmi_u8_bf16``,
-``cvt_rmi_u8_f32``,
-``cvt_rmi_u8_f64``,
-``cvt_rmi_u16_f16``,
-``cvt_rmi_u16_bf16``,
-``cvt_rmi_u16_f32``,
-``cvt_rmi_u16_f64``,
-``cvt_rmi_u32_f16``,
-``cvt_rmi_u32_bf16``,
-``cvt_rmi_u32_f32``,
-``cvt_rmi_u32_f64``,
-``cvt_rmi_u64_f16``,
-``cvt_rmi_u64_bf16``,
-``cvt_rmi_u64_f32``,
-``cvt_rmi_u64_f64``,
-``cvt_rmi_s8_f16``,
-``cvt_rmi_s8_bf16``,
-``cvt_rmi_s8_f32``,
-``cvt_rmi_s8_f64``,
-``cvt_rmi_s16_f16``,
-``cvt_rmi_s16_bf16``,
-``cvt_rmi_s16_f32``,
-``cvt_rmi_s16_f64``,
-``cvt_rmi_s32_f16``,
-``cvt_rmi_s32_bf16``,
-``cvt_rmi_s32_f32``,
-``cvt_rmi_s32_f64``,
-``cvt_rmi_s64_f16``,
-``cvt_rmi_s64_bf16``,
-``cvt_rmi_s64_f32``,
-``cvt_rmi_s64_f64``,
-``cvt_rmi_sat_u8_f16``,
-``cvt_rmi_sat_u8_f32``,
-``cvt_rmi_sat_u8_f64``,
-``cvt_rmi_sat_u16_f16``,
-``cvt_rmi_sat_u16_f32``,
-``cvt_rmi_sat_u16_f64``,
-``cvt_rmi_sat_u32_f16``,
-``cvt_rmi_sat_u32_f32``,
-``cvt_rmi_sat_u32_f64``,
-``cvt_rmi_sat_u64_f16``,
-``cvt_rmi_sat_u64_f32``,
-``cvt_rmi_sat_u64_f64``,
-``cvt_rmi_sat_s8_f16``,
-``cvt_rmi_sat_s8_f32``,
-``cvt_rmi_sat_s8_f64``,
-``cvt_rmi_sat_s16_f16``,
-``cvt_rmi_sat_s16_f32``,
-``cvt_rmi_sat_s16_f64``,
-``cvt_rmi_sat_s32_f16``,
-``cvt_rmi_sat_s32_f32``,
-``cvt_rmi_sat_s32_f64``,
-``cvt_rmi_sat_s64_f16``,
-``cvt_rmi_sat_s64_f32``,
-``cvt_rmi_sat_s64_f64``,
-``cvt_rmi_ftz_u8_f32``,
-``cvt_rmi_ftz_u16_f32``,
-``cvt_rmi_ftz_u32_f32``,
-``cvt_rmi_ftz_u64_f32``,
-``cvt_rmi_ftz_s8_f32``,
-``cvt_rmi_ftz_s16_f32``,
-``cvt_rmi_ftz_s32_f32``,
-``cvt_rmi_ftz_s64_f32``,
-``cvt_rmi_ftz_sat_u8_f32``,
-``cvt_rmi_ftz_sat_u16_f32``,
-``cvt_rmi_ftz_sat_u32_f32``,
-``cvt_rmi_ftz_sat_u64_f32``,
-``cvt_rmi_ftz_sat_s8_f32``,
-``cvt_rmi_ftz_sat_s16_f32``,
-``cvt_rmi_ftz_sat_s32_f32``,
-``cvt_rmi_ftz_sat_s64_f32``,
-``cvt_rpi_u8_f16``,
-``cvt_rpi_u8_bf16``,
-``cvt_rpi_u8_f32``,
-``cvt_rpi_u8_f64``,
-``cvt_rpi_u16_f16``,
-``cvt_rpi_u16_bf16``,
-``cvt_rpi_u16_f32``,
-``cvt_rpi_u16_f64``,
-``cvt_rpi_u32_f16``,
-``cvt_rpi_u32_bf16``,
-``cvt_rpi_u32_f32``,
-``cvt_rpi_u32_f64``,
-``cvt_rpi_u64_f16``,
-``cvt_rpi_u64_bf16``,
-``cvt_rpi_u64_f32``,
-``cvt_rpi_u64_f64``,
-``cvt_rpi_s8_f16``,
-``cvt_rpi_s8_bf16``,
-``cvt_rpi_s8_f32``,
-``cvt_rpi_s8_f64``,
-``cvt_rpi_s16_f16``,
-``cvt_rpi_s16_bf16``,
-``cvt_rpi_s16_f32``,
-``cvt_rpi_s16_f64``,
-``cvt_rpi_s32_f16``,
-``cvt_rpi_s32_bf16``,
-``cvt_rpi_s32_f32``,
-``cvt_rpi_s32_f64``,
-``cvt_rpi_s64_f16``,
-``cvt_rpi_s64_bf16``,
-``cvt_rpi_s64_f32``,
-``cvt_rpi_s64_f64``,
-``cvt_rpi_sat_u8_f16``,
-``cvt_rpi_sat_u8_f32``,
-``cvt_rpi_sat_u8_f64``,
-``cvt_rpi_sat_u16_f16``,
-``cvt_rpi_sat_u16_f32``,
-``cvt_rpi_sat_u16_f64``,
-``cvt_rpi_sat_u32_f16``,
-``cvt_rpi_sat_u32_f32``,
-``cvt_rpi_sat_u32_f64``,
-``cvt_rpi_sat_u64_f16``,
-``cvt_rpi_sat_u64_f32``,
-``cvt_rpi_sat_u64_f64``,
-``cvt_rpi_sat_s8_f16``,
-``cvt_rpi_sat_s8_f32``,
-``cvt_rpi_sat_s8_f64``,
-``cvt_rpi_sat_s16_f16``,
-``cvt_rpi_sat_s16_f32``,
-``cvt_rpi_sat_s16_f64``,
-``cvt_rpi_sat_s32_f16``,
-``cvt_rpi_sat_s32_f32``,
-``cvt_rpi_sat_s32_f64``,
-``cvt_rpi_sat_s64_f16``,
-``cvt_rpi_sat_s64_f32``,
-``cvt_rpi_sat_s64_f64``,
-``cvt_rpi_ftz_u8_f32``,
-``cvt_rpi_ftz_u16_f32``,
-``cvt_rpi_ftz_u32_f32``,
-``cvt_rpi_ftz_u64_f32``,
-``cvt_rpi_ftz_s8_f32``,
-``cvt_rpi_ftz_s16_f32``,
-``cvt_rpi_ftz_s32_f32``,
-``cvt_rpi_ftz_s64_f32``,
-``cvt_rpi_ftz_sat_u8_f32``,
-``cvt_rpi_ftz_sat_u16_f32``,
-``cvt_rpi_ftz_sat_u32_f32``,
-``cvt_rpi_ftz_sat_u64_f32``,
-``cvt_rpi_ftz_sat_s8_f32``,
-``cvt_rpi_ftz_sat_s16_f32``,
-``cvt_rpi_ftz_sat_s32_f32``,
-``cvt_rpi_ftz_sat_s64_f32``.
+   <details><summary>More: 288 functions in all</summary>
+
+.. code-block:: text
+
+   // Like cvt_rni_u8_f16: cvt_rni_u8_bf16 cvt_rni_u16_f16 cvt_rni_u16_bf16 cvt_rni_u32_f16
+   //   cvt_rni_u32_bf16 cvt_rni_u64_f16 cvt_rni_u64_bf16 cvt_rni_s8_f16 cvt_rni_s8_bf16
+   //   cvt_rni_s16_f16 cvt_rni_s16_bf16 cvt_rni_s32_f16 cvt_rni_s32_bf16 cvt_rni_s64_f16
+   //   cvt_rni_s64_bf16 cvt_rni_sat_u8_f16 cvt_rni_sat_u16_f16 cvt_rni_sat_u32_f16
+   //   cvt_rni_sat_u64_f16 cvt_rni_sat_s8_f16 cvt_rni_sat_s16_f16 cvt_rni_sat_s32_f16
+   //   cvt_rni_sat_s64_f16 cvt_rzi_u8_f16 cvt_rzi_u8_bf16 cvt_rzi_u16_f16 cvt_rzi_u16_bf16
+   //   cvt_rzi_u32_f16 cvt_rzi_u32_bf16 cvt_rzi_u64_f16 cvt_rzi_u64_bf16 cvt_rzi_s8_f16
+   //   cvt_rzi_s8_bf16 cvt_rzi_s16_f16 cvt_rzi_s16_bf16 cvt_rzi_s32_f16 cvt_rzi_s32_bf16
+   //   cvt_rzi_s64_f16 cvt_rzi_s64_bf16 cvt_rzi_sat_u8_f16 cvt_rzi_sat_u16_f16 cvt_rzi_sat_u32_f16
+   //   cvt_rzi_sat_u64_f16 cvt_rzi_sat_s8_f16 cvt_rzi_sat_s16_f16 cvt_rzi_sat_s32_f16
+   //   cvt_rzi_sat_s64_f16 cvt_rmi_u8_f16 cvt_rmi_u8_bf16 cvt_rmi_u16_f16 cvt_rmi_u16_bf16
+   //   cvt_rmi_u32_f16 cvt_rmi_u32_bf16 cvt_rmi_u64_f16 cvt_rmi_u64_bf16 cvt_rmi_s8_f16
+   //   cvt_rmi_s8_bf16 cvt_rmi_s16_f16 cvt_rmi_s16_bf16 cvt_rmi_s32_f16 cvt_rmi_s32_bf16
+   //   cvt_rmi_s64_f16 cvt_rmi_s64_bf16 cvt_rmi_sat_u8_f16 cvt_rmi_sat_u16_f16 cvt_rmi_sat_u32_f16
+   //   cvt_rmi_sat_u64_f16 cvt_rmi_sat_s8_f16 cvt_rmi_sat_s16_f16 cvt_rmi_sat_s32_f16
+   //   cvt_rmi_sat_s64_f16 cvt_rpi_u8_f16 cvt_rpi_u8_bf16 cvt_rpi_u16_f16 cvt_rpi_u16_bf16
+   //   cvt_rpi_u32_f16 cvt_rpi_u32_bf16 cvt_rpi_u64_f16 cvt_rpi_u64_bf16 cvt_rpi_s8_f16
+   //   cvt_rpi_s8_bf16 cvt_rpi_s16_f16 cvt_rpi_s16_bf16 cvt_rpi_s32_f16 cvt_rpi_s32_bf16
+   //   cvt_rpi_s64_f16 cvt_rpi_s64_bf16 cvt_rpi_sat_u8_f16 cvt_rpi_sat_u16_f16 cvt_rpi_sat_u32_f16
+   //   cvt_rpi_sat_u64_f16 cvt_rpi_sat_s8_f16 cvt_rpi_sat_s16_f16 cvt_rpi_sat_s32_f16
+   //   cvt_rpi_sat_s64_f16
+   // Like cvt_rni_u8_f32: cvt_rni_u8_f64 cvt_rni_u16_f32 cvt_rni_u16_f64 cvt_rni_u32_f32
+   //   cvt_rni_u32_f64 cvt_rni_u64_f32 cvt_rni_u64_f64 cvt_rni_s8_f32 cvt_rni_s8_f64
+   //   cvt_rni_s16_f32 cvt_rni_s16_f64 cvt_rni_s32_f32 cvt_rni_s32_f64 cvt_rni_s64_f32
+   //   cvt_rni_s64_f64 cvt_rni_sat_u8_f32 cvt_rni_sat_u8_f64 cvt_rni_sat_u16_f32
+   //   cvt_rni_sat_u16_f64 cvt_rni_sat_u32_f32 cvt_rni_sat_u32_f64 cvt_rni_sat_u64_f32
+   //   cvt_rni_sat_u64_f64 cvt_rni_sat_s8_f32 cvt_rni_sat_s8_f64 cvt_rni_sat_s16_f32
+   //   cvt_rni_sat_s16_f64 cvt_rni_sat_s32_f32 cvt_rni_sat_s32_f64 cvt_rni_sat_s64_f32
+   //   cvt_rni_sat_s64_f64 cvt_rni_ftz_u8_f32 cvt_rni_ftz_u16_f32 cvt_rni_ftz_u32_f32
+   //   cvt_rni_ftz_u64_f32 cvt_rni_ftz_s8_f32 cvt_rni_ftz_s16_f32 cvt_rni_ftz_s32_f32
+   //   cvt_rni_ftz_s64_f32 cvt_rni_ftz_sat_u8_f32 cvt_rni_ftz_sat_u16_f32 cvt_rni_ftz_sat_u32_f32
+   //   cvt_rni_ftz_sat_u64_f32 cvt_rni_ftz_sat_s8_f32 cvt_rni_ftz_sat_s16_f32
+   //   cvt_rni_ftz_sat_s32_f32 cvt_rni_ftz_sat_s64_f32 cvt_rzi_u8_f32 cvt_rzi_u8_f64
+   //   cvt_rzi_u16_f32 cvt_rzi_u16_f64 cvt_rzi_u32_f32 cvt_rzi_u32_f64 cvt_rzi_u64_f32
+   //   cvt_rzi_u64_f64 cvt_rzi_s8_f32 cvt_rzi_s8_f64 cvt_rzi_s16_f32 cvt_rzi_s16_f64
+   //   cvt_rzi_s32_f32 cvt_rzi_s32_f64 cvt_rzi_s64_f32 cvt_rzi_s64_f64 cvt_rzi_sat_u8_f32
+   //   cvt_rzi_sat_u8_f64 cvt_rzi_sat_u16_f32 cvt_rzi_sat_u16_f64 cvt_rzi_sat_u32_f32
+   //   cvt_rzi_sat_u32_f64 cvt_rzi_sat_u64_f32 cvt_rzi_sat_u64_f64 cvt_rzi_sat_s8_f32
+   //   cvt_rzi_sat_s8_f64 cvt_rzi_sat_s16_f32 cvt_rzi_sat_s16_f64 cvt_rzi_sat_s32_f32
+   //   cvt_rzi_sat_s32_f64 cvt_rzi_sat_s64_f32 cvt_rzi_sat_s64_f64 cvt_rzi_ftz_u8_f32
+   //   cvt_rzi_ftz_u16_f32 cvt_rzi_ftz_u32_f32 cvt_rzi_ftz_u64_f32 cvt_rzi_ftz_s8_f32
+   //   cvt_rzi_ftz_s16_f32 cvt_rzi_ftz_s32_f32 cvt_rzi_ftz_s64_f32 cvt_rzi_ftz_sat_u8_f32
+   //   cvt_rzi_ftz_sat_u16_f32 cvt_rzi_ftz_sat_u32_f32 cvt_rzi_ftz_sat_u64_f32
+   //   cvt_rzi_ftz_sat_s8_f32 cvt_rzi_ftz_sat_s16_f32 cvt_rzi_ftz_sat_s32_f32
+   //   cvt_rzi_ftz_sat_s64_f32 cvt_rmi_u8_f32 cvt_rmi_u8_f64 cvt_rmi_u16_f32 cvt_rmi_u16_f64
+   //   cvt_rmi_u32_f32 cvt_rmi_u32_f64 cvt_rmi_u64_f32 cvt_rmi_u64_f64 cvt_rmi_s8_f32
+   //   cvt_rmi_s8_f64 cvt_rmi_s16_f32 cvt_rmi_s16_f64 cvt_rmi_s32_f32 cvt_rmi_s32_f64
+   //   cvt_rmi_s64_f32 cvt_rmi_s64_f64 cvt_rmi_sat_u8_f32 cvt_rmi_sat_u8_f64 cvt_rmi_sat_u16_f32
+   //   cvt_rmi_sat_u16_f64 cvt_rmi_sat_u32_f32 cvt_rmi_sat_u32_f64 cvt_rmi_sat_u64_f32
+   //   cvt_rmi_sat_u64_f64 cvt_rmi_sat_s8_f32 cvt_rmi_sat_s8_f64 cvt_rmi_sat_s16_f32
+   //   cvt_rmi_sat_s16_f64 cvt_rmi_sat_s32_f32 cvt_rmi_sat_s32_f64 cvt_rmi_sat_s64_f32
+   //   cvt_rmi_sat_s64_f64 cvt_rmi_ftz_u8_f32 cvt_rmi_ftz_u16_f32 cvt_rmi_ftz_u32_f32
+   //   cvt_rmi_ftz_u64_f32 cvt_rmi_ftz_s8_f32 cvt_rmi_ftz_s16_f32 cvt_rmi_ftz_s32_f32
+   //   cvt_rmi_ftz_s64_f32 cvt_rmi_ftz_sat_u8_f32 cvt_rmi_ftz_sat_u16_f32 cvt_rmi_ftz_sat_u32_f32
+   //   cvt_rmi_ftz_sat_u64_f32 cvt_rmi_ftz_sat_s8_f32 cvt_rmi_ftz_sat_s16_f32
+   //   cvt_rmi_ftz_sat_s32_f32 cvt_rmi_ftz_sat_s64_f32 cvt_rpi_u8_f32 cvt_rpi_u8_f64
+   //   cvt_rpi_u16_f32 cvt_rpi_u16_f64 cvt_rpi_u32_f32 cvt_rpi_u32_f64 cvt_rpi_u64_f32
+   //   cvt_rpi_u64_f64 cvt_rpi_s8_f32 cvt_rpi_s8_f64 cvt_rpi_s16_f32 cvt_rpi_s16_f64
+   //   cvt_rpi_s32_f32 cvt_rpi_s32_f64 cvt_rpi_s64_f32 cvt_rpi_s64_f64 cvt_rpi_sat_u8_f32
+   //   cvt_rpi_sat_u8_f64 cvt_rpi_sat_u16_f32 cvt_rpi_sat_u16_f64 cvt_rpi_sat_u32_f32
+   //   cvt_rpi_sat_u32_f64 cvt_rpi_sat_u64_f32 cvt_rpi_sat_u64_f64 cvt_rpi_sat_s8_f32
+   //   cvt_rpi_sat_s8_f64 cvt_rpi_sat_s16_f32 cvt_rpi_sat_s16_f64 cvt_rpi_sat_s32_f32
+   //   cvt_rpi_sat_s32_f64 cvt_rpi_sat_s64_f32 cvt_rpi_sat_s64_f64 cvt_rpi_ftz_u8_f32
+   //   cvt_rpi_ftz_u16_f32 cvt_rpi_ftz_u32_f32 cvt_rpi_ftz_u64_f32 cvt_rpi_ftz_s8_f32
+   //   cvt_rpi_ftz_s16_f32 cvt_rpi_ftz_s32_f32 cvt_rpi_ftz_s64_f32 cvt_rpi_ftz_sat_u8_f32
+   //   cvt_rpi_ftz_sat_u16_f32 cvt_rpi_ftz_sat_u32_f32 cvt_rpi_ftz_sat_u64_f32
+   //   cvt_rpi_ftz_sat_s8_f32 cvt_rpi_ftz_sat_s16_f32 cvt_rpi_ftz_sat_s32_f32
+   //   cvt_rpi_ftz_sat_s64_f32
+
+.. raw:: html
+
+   </details>
+
+**Needs** any target.
+
+* With ``.bf16``: sm_90 or later with PTX 7.8.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - any target
-   * - ``atype=bf16``
-     - sm_90 or later with PTX 7.8
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

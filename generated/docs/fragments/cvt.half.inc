@@ -8,57 +8,41 @@ Narrows a float to 16 bits and clamps it.
      rnd: .rn .rz
      dtype: .f16 .bf16
 
-Legal only if:
+**Rules**
 
-* ``relu or satfinite or pzo``
+* Always: ``.relu`` or ``.satfinite`` or ``.pzo``.
 
 .. code-block:: cpp
 
    template <class Result = uint16_t>
    Result cvt_rn_pzo_f16_f32(float a);
 
-The same signatures, with other modifiers: ``cvt_rn_pzo_bf16_f32``,
-``cvt_rn_satfinite_f16_f32``,
-``cvt_rn_satfinite_bf16_f32``,
-``cvt_rn_satfinite_pzo_f16_f32``,
-``cvt_rn_satfinite_pzo_bf16_f32``,
-``cvt_rn_relu_f16_f32``,
-``cvt_rn_relu_bf16_f32``,
-``cvt_rn_relu_pzo_f16_f32``,
-``cvt_rn_relu_pzo_bf16_f32``,
-``cvt_rn_relu_satfinite_f16_f32``,
-``cvt_rn_relu_satfinite_bf16_f32``,
-``cvt_rn_relu_satfinite_pzo_f16_f32``,
-``cvt_rn_relu_satfinite_pzo_bf16_f32``,
-``cvt_rz_pzo_f16_f32``,
-``cvt_rz_pzo_bf16_f32``,
-``cvt_rz_satfinite_f16_f32``,
-``cvt_rz_satfinite_bf16_f32``,
-``cvt_rz_satfinite_pzo_f16_f32``,
-``cvt_rz_satfinite_pzo_bf16_f32``,
-``cvt_rz_relu_f16_f32``,
-``cvt_rz_relu_bf16_f32``,
-``cvt_rz_relu_pzo_f16_f32``,
-``cvt_rz_relu_pzo_bf16_f32``,
-``cvt_rz_relu_satfinite_f16_f32``,
-``cvt_rz_relu_satfinite_bf16_f32``,
-``cvt_rz_relu_satfinite_pzo_f16_f32``,
-``cvt_rz_relu_satfinite_pzo_bf16_f32``.
+.. raw:: html
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+   <details><summary>More: 28 functions in all</summary>
 
-   * - Forms
-     - Need
-   * - All
-     - sm_80 or later with PTX 7.0, sm_70 or later with PTX 8.1
-   * - ``satfinite and dtype=f16|bf16|f16x2|bf16x2|tf32``
-     - sm_70 or later with PTX 8.1
-   * - ``pzo or scaled::n1::ue8m0 or dtype=ue5m3x2 or atype=ue5m3x2``
-     - sm_107f with PTX 9.4
-   * - ``relu or dtype=bf16``
-     - sm_80 or later with PTX 7.0
+.. code-block:: text
+
+   // Like cvt_rn_pzo_f16_f32: cvt_rn_pzo_bf16_f32 cvt_rn_satfinite_f16_f32
+   //   cvt_rn_satfinite_bf16_f32 cvt_rn_satfinite_pzo_f16_f32 cvt_rn_satfinite_pzo_bf16_f32
+   //   cvt_rn_relu_f16_f32 cvt_rn_relu_bf16_f32 cvt_rn_relu_pzo_f16_f32 cvt_rn_relu_pzo_bf16_f32
+   //   cvt_rn_relu_satfinite_f16_f32 cvt_rn_relu_satfinite_bf16_f32
+   //   cvt_rn_relu_satfinite_pzo_f16_f32 cvt_rn_relu_satfinite_pzo_bf16_f32 cvt_rz_pzo_f16_f32
+   //   cvt_rz_pzo_bf16_f32 cvt_rz_satfinite_f16_f32 cvt_rz_satfinite_bf16_f32
+   //   cvt_rz_satfinite_pzo_f16_f32 cvt_rz_satfinite_pzo_bf16_f32 cvt_rz_relu_f16_f32
+   //   cvt_rz_relu_bf16_f32 cvt_rz_relu_pzo_f16_f32 cvt_rz_relu_pzo_bf16_f32
+   //   cvt_rz_relu_satfinite_f16_f32 cvt_rz_relu_satfinite_bf16_f32
+   //   cvt_rz_relu_satfinite_pzo_f16_f32 cvt_rz_relu_satfinite_pzo_bf16_f32
+
+.. raw:: html
+
+   </details>
+
+**Needs** sm_80 or later with PTX 7.0, sm_70 or later with PTX 8.1.
+
+* With ``.satfinite``: sm_70 or later with PTX 8.1.
+* With ``.pzo``: sm_107f with PTX 9.4.
+* With ``.relu`` or ``.bf16``: sm_80 or later with PTX 7.0.
 
 Narrows two floats to a pair of 16-bit floats.
 
@@ -73,54 +57,37 @@ Narrows two floats to a pair of 16-bit floats.
    template <class Result = uint32_t>
    Result cvt_rn_f16x2_f32(float hi, float lo);
 
-The same signatures, with other modifiers: ``cvt_rn_bf16x2_f32``,
-``cvt_rn_pzo_f16x2_f32``,
-``cvt_rn_pzo_bf16x2_f32``,
-``cvt_rn_satfinite_f16x2_f32``,
-``cvt_rn_satfinite_bf16x2_f32``,
-``cvt_rn_satfinite_pzo_f16x2_f32``,
-``cvt_rn_satfinite_pzo_bf16x2_f32``,
-``cvt_rn_relu_f16x2_f32``,
-``cvt_rn_relu_bf16x2_f32``,
-``cvt_rn_relu_pzo_f16x2_f32``,
-``cvt_rn_relu_pzo_bf16x2_f32``,
-``cvt_rn_relu_satfinite_f16x2_f32``,
-``cvt_rn_relu_satfinite_bf16x2_f32``,
-``cvt_rn_relu_satfinite_pzo_f16x2_f32``,
-``cvt_rn_relu_satfinite_pzo_bf16x2_f32``,
-``cvt_rz_f16x2_f32``,
-``cvt_rz_bf16x2_f32``,
-``cvt_rz_pzo_f16x2_f32``,
-``cvt_rz_pzo_bf16x2_f32``,
-``cvt_rz_satfinite_f16x2_f32``,
-``cvt_rz_satfinite_bf16x2_f32``,
-``cvt_rz_satfinite_pzo_f16x2_f32``,
-``cvt_rz_satfinite_pzo_bf16x2_f32``,
-``cvt_rz_relu_f16x2_f32``,
-``cvt_rz_relu_bf16x2_f32``,
-``cvt_rz_relu_pzo_f16x2_f32``,
-``cvt_rz_relu_pzo_bf16x2_f32``,
-``cvt_rz_relu_satfinite_f16x2_f32``,
-``cvt_rz_relu_satfinite_bf16x2_f32``,
-``cvt_rz_relu_satfinite_pzo_f16x2_f32``,
-``cvt_rz_relu_satfinite_pzo_bf16x2_f32``.
+.. raw:: html
+
+   <details><summary>More: 32 functions in all</summary>
+
+.. code-block:: text
+
+   // Like cvt_rn_f16x2_f32: cvt_rn_bf16x2_f32 cvt_rn_pzo_f16x2_f32 cvt_rn_pzo_bf16x2_f32
+   //   cvt_rn_satfinite_f16x2_f32 cvt_rn_satfinite_bf16x2_f32 cvt_rn_satfinite_pzo_f16x2_f32
+   //   cvt_rn_satfinite_pzo_bf16x2_f32 cvt_rn_relu_f16x2_f32 cvt_rn_relu_bf16x2_f32
+   //   cvt_rn_relu_pzo_f16x2_f32 cvt_rn_relu_pzo_bf16x2_f32 cvt_rn_relu_satfinite_f16x2_f32
+   //   cvt_rn_relu_satfinite_bf16x2_f32 cvt_rn_relu_satfinite_pzo_f16x2_f32
+   //   cvt_rn_relu_satfinite_pzo_bf16x2_f32 cvt_rz_f16x2_f32 cvt_rz_bf16x2_f32
+   //   cvt_rz_pzo_f16x2_f32 cvt_rz_pzo_bf16x2_f32 cvt_rz_satfinite_f16x2_f32
+   //   cvt_rz_satfinite_bf16x2_f32 cvt_rz_satfinite_pzo_f16x2_f32 cvt_rz_satfinite_pzo_bf16x2_f32
+   //   cvt_rz_relu_f16x2_f32 cvt_rz_relu_bf16x2_f32 cvt_rz_relu_pzo_f16x2_f32
+   //   cvt_rz_relu_pzo_bf16x2_f32 cvt_rz_relu_satfinite_f16x2_f32 cvt_rz_relu_satfinite_bf16x2_f32
+   //   cvt_rz_relu_satfinite_pzo_f16x2_f32 cvt_rz_relu_satfinite_pzo_bf16x2_f32
+
+.. raw:: html
+
+   </details>
+
+**Needs** sm_80 or later with PTX 7.0.
+
+* With ``.satfinite``: sm_80 or later with PTX 8.1.
+* With ``.pzo``: sm_107f with PTX 9.4.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_80 or later with PTX 7.0
-   * - ``satfinite and dtype=f16|bf16|f16x2|bf16x2|tf32``
-     - sm_80 or later with PTX 8.1
-   * - ``pzo or scaled::n1::ue8m0 or dtype=ue5m3x2 or atype=ue5m3x2``
-     - sm_107f with PTX 9.4
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -9,320 +9,99 @@ Converts an integer to a float.
      dtype: .f16 .bf16 .f32 .f64
      atype: .u8 .u16 .u32 .u64 .s8 .s16 .s32 .s64
 
-Legal only if:
+**Rules**
 
-* where ``ftz``: ``dtype=f32``
-* where ``sat``: ``dtype!=bf16``
+* With ``.ftz``: ``.f32``.
+* With ``.sat``: ``dtype`` other than ``.bf16``.
 
 .. code-block:: cpp
 
    template <class Result = uint16_t>
    Result cvt_rn_f16_u8(uint8_t a);
+   float cvt_rn_f32_u8(uint8_t a);
 
-   template <class Result = uint16_t>
-   Result cvt_rn_f16_s8(int8_t a);
+.. raw:: html
 
-The same signatures, with other modifiers: ``cvt_rn_f16_u16``,
-``cvt_rn_f16_u32``,
-``cvt_rn_f16_u64``,
-``cvt_rn_f16_s16``,
-``cvt_rn_f16_s32``,
-``cvt_rn_f16_s64``,
-``cvt_rn_bf16_u8``,
-``cvt_rn_bf16_u16``,
-``cvt_rn_bf16_u32``,
-``cvt_rn_bf16_u64``,
-``cvt_rn_bf16_s8``,
-``cvt_rn_bf16_s16``,
-``cvt_rn_bf16_s32``,
-``cvt_rn_bf16_s64``,
-``cvt_rn_f32_u8``,
-``cvt_rn_f32_u16``,
-``cvt_rn_f32_u32``,
-``cvt_rn_f32_u64``,
-``cvt_rn_f32_s8``,
-``cvt_rn_f32_s16``,
-``cvt_rn_f32_s32``,
-``cvt_rn_f32_s64``,
-``cvt_rn_f64_u8``,
-``cvt_rn_f64_u16``,
-``cvt_rn_f64_u32``,
-``cvt_rn_f64_u64``,
-``cvt_rn_f64_s8``,
-``cvt_rn_f64_s16``,
-``cvt_rn_f64_s32``,
-``cvt_rn_f64_s64``,
-``cvt_rn_sat_f16_u8``,
-``cvt_rn_sat_f16_u16``,
-``cvt_rn_sat_f16_u32``,
-``cvt_rn_sat_f16_u64``,
-``cvt_rn_sat_f16_s8``,
-``cvt_rn_sat_f16_s16``,
-``cvt_rn_sat_f16_s32``,
-``cvt_rn_sat_f16_s64``,
-``cvt_rn_sat_f32_u8``,
-``cvt_rn_sat_f32_u16``,
-``cvt_rn_sat_f32_u32``,
-``cvt_rn_sat_f32_u64``,
-``cvt_rn_sat_f32_s8``,
-``cvt_rn_sat_f32_s16``,
-``cvt_rn_sat_f32_s32``,
-``cvt_rn_sat_f32_s64``,
-``cvt_rn_sat_f64_u8``,
-``cvt_rn_sat_f64_u16``,
-``cvt_rn_sat_f64_u32``,
-``cvt_rn_sat_f64_u64``,
-``cvt_rn_sat_f64_s8``,
-``cvt_rn_sat_f64_s16``,
-``cvt_rn_sat_f64_s32``,
-``cvt_rn_sat_f64_s64``,
-``cvt_rn_ftz_f32_u8``,
-``cvt_rn_ftz_f32_u16``,
-``cvt_rn_ftz_f32_u32``,
-``cvt_rn_ftz_f32_u64``,
-``cvt_rn_ftz_f32_s8``,
-``cvt_rn_ftz_f32_s16``,
-``cvt_rn_ftz_f32_s32``,
-``cvt_rn_ftz_f32_s64``,
-``cvt_rn_ftz_sat_f32_u8``,
-``cvt_rn_ftz_sat_f32_u16``,
-``cvt_rn_ftz_sat_f32_u32``,
-``cvt_rn_ftz_sat_f32_u64``,
-``cvt_rn_ftz_sat_f32_s8``,
-``cvt_rn_ftz_sat_f32_s16``,
-``cvt_rn_ftz_sat_f32_s32``,
-``cvt_rn_ftz_sat_f32_s64``,
-``cvt_rz_f16_u8``,
-``cvt_rz_f16_u16``,
-``cvt_rz_f16_u32``,
-``cvt_rz_f16_u64``,
-``cvt_rz_f16_s8``,
-``cvt_rz_f16_s16``,
-``cvt_rz_f16_s32``,
-``cvt_rz_f16_s64``,
-``cvt_rz_bf16_u8``,
-``cvt_rz_bf16_u16``,
-``cvt_rz_bf16_u32``,
-``cvt_rz_bf16_u64``,
-``cvt_rz_bf16_s8``,
-``cvt_rz_bf16_s16``,
-``cvt_rz_bf16_s32``,
-``cvt_rz_bf16_s64``,
-``cvt_rz_f32_u8``,
-``cvt_rz_f32_u16``,
-``cvt_rz_f32_u32``,
-``cvt_rz_f32_u64``,
-``cvt_rz_f32_s8``,
-``cvt_rz_f32_s16``,
-``cvt_rz_f32_s32``,
-``cvt_rz_f32_s64``,
-``cvt_rz_f64_u8``,
-``cvt_rz_f64_u16``,
-``cvt_rz_f64_u32``,
-``cvt_rz_f64_u64``,
-``cvt_rz_f64_s8``,
-``cvt_rz_f64_s16``,
-``cvt_rz_f64_s32``,
-``cvt_rz_f64_s64``,
-``cvt_rz_sat_f16_u8``,
-``cvt_rz_sat_f16_u16``,
-``cvt_rz_sat_f16_u32``,
-``cvt_rz_sat_f16_u64``,
-``cvt_rz_sat_f16_s8``,
-``cvt_rz_sat_f16_s16``,
-``cvt_rz_sat_f16_s32``,
-``cvt_rz_sat_f16_s64``,
-``cvt_rz_sat_f32_u8``,
-``cvt_rz_sat_f32_u16``,
-``cvt_rz_sat_f32_u32``,
-``cvt_rz_sat_f32_u64``,
-``cvt_rz_sat_f32_s8``,
-``cvt_rz_sat_f32_s16``,
-``cvt_rz_sat_f32_s32``,
-``cvt_rz_sat_f32_s64``,
-``cvt_rz_sat_f64_u8``,
-``cvt_rz_sat_f64_u16``,
-``cvt_rz_sat_f64_u32``,
-``cvt_rz_sat_f64_u64``,
-``cvt_rz_sat_f64_s8``,
-``cvt_rz_sat_f64_s16``,
-``cvt_rz_sat_f64_s32``,
-``cvt_rz_sat_f64_s64``,
-``cvt_rz_ftz_f32_u8``,
-``cvt_rz_ftz_f32_u16``,
-``cvt_rz_ftz_f32_u32``,
-``cvt_rz_ftz_f32_u64``,
-``cvt_rz_ftz_f32_s8``,
-``cvt_rz_ftz_f32_s16``,
-``cvt_rz_ftz_f32_s32``,
-``cvt_rz_ftz_f32_s64``,
-``cvt_rz_ftz_sat_f32_u8``,
-``cvt_rz_ftz_sat_f32_u16``,
-``cvt_rz_ftz_sat_f32_u32``,
-``cvt_rz_ftz_sat_f32_u64``,
-``cvt_rz_ftz_sat_f32_s8``,
-``cvt_rz_ftz_sat_f32_s16``,
-``cvt_rz_ftz_sat_f32_s32``,
-``cvt_rz_ftz_sat_f32_s64``,
-``cvt_rm_f16_u8``,
-``cvt_rm_f16_u16``,
-``cvt_rm_f16_u32``,
-``cvt_rm_f16_u64``,
-``cvt_rm_f16_s8``,
-``cvt_rm_f16_s16``,
-``cvt_rm_f16_s32``,
-``cvt_rm_f16_s64``,
-``cvt_rm_bf16_u8``,
-``cvt_rm_bf16_u16``,
-``cvt_rm_bf16_u32``,
-``cvt_rm_bf16_u64``,
-``cvt_rm_bf16_s8``,
-``cvt_rm_bf16_s16``,
-``cvt_rm_bf16_s32``,
-``cvt_rm_bf16_s64``,
-``cvt_rm_f32_u8``,
-``cvt_rm_f32_u16``,
-``cvt_rm_f32_u32``,
-``cvt_rm_f32_u64``,
-``cvt_rm_f32_s8``,
-``cvt_rm_f32_s16``,
-``cvt_rm_f32_s32``,
-``cvt_rm_f32_s64``,
-``cvt_rm_f64_u8``,
-``cvt_rm_f64_u16``,
-``cvt_rm_f64_u32``,
-``cvt_rm_f64_u64``,
-``cvt_rm_f64_s8``,
-``cvt_rm_f64_s16``,
-``cvt_rm_f64_s32``,
-``cvt_rm_f64_s64``,
-``cvt_rm_sat_f16_u8``,
-``cvt_rm_sat_f16_u16``,
-``cvt_rm_sat_f16_u32``,
-``cvt_rm_sat_f16_u64``,
-``cvt_rm_sat_f16_s8``,
-``cvt_rm_sat_f16_s16``,
-``cvt_rm_sat_f16_s32``,
-``cvt_rm_sat_f16_s64``,
-``cvt_rm_sat_f32_u8``,
-``cvt_rm_sat_f32_u16``,
-``cvt_rm_sat_f32_u32``,
-``cvt_rm_sat_f32_u64``,
-``cvt_rm_sat_f32_s8``,
-``cvt_rm_sat_f32_s16``,
-``cvt_rm_sat_f32_s32``,
-``cvt_rm_sat_f32_s64``,
-``cvt_rm_sat_f64_u8``,
-``cvt_rm_sat_f64_u16``,
-``cvt_rm_sat_f64_u32``,
-``cvt_rm_sat_f64_u64``,
-``cvt_rm_sat_f64_s8``,
-``cvt_rm_sat_f64_s16``,
-``cvt_rm_sat_f64_s32``,
-``cvt_rm_sat_f64_s64``,
-``cvt_rm_ftz_f32_u8``,
-``cvt_rm_ftz_f32_u16``,
-``cvt_rm_ftz_f32_u32``,
-``cvt_rm_ftz_f32_u64``,
-``cvt_rm_ftz_f32_s8``,
-``cvt_rm_ftz_f32_s16``,
-``cvt_rm_ftz_f32_s32``,
-``cvt_rm_ftz_f32_s64``,
-``cvt_rm_ftz_sat_f32_u8``,
-``cvt_rm_ftz_sat_f32_u16``,
-``cvt_rm_ftz_sat_f32_u32``,
-``cvt_rm_ftz_sat_f32_u64``,
-``cvt_rm_ftz_sat_f32_s8``,
-``cvt_rm_ftz_sat_f32_s16``,
-``cvt_rm_ftz_sat_f32_s32``,
-``cvt_rm_ftz_sat_f32_s64``,
-``cvt_rp_f16_u8``,
-``cvt_rp_f16_u16``,
-``cvt_rp_f16_u32``,
-``cvt_rp_f16_u64``,
-``cvt_rp_f16_s8``,
-``cvt_rp_f16_s16``,
-``cvt_rp_f16_s32``,
-``cvt_rp_f16_s64``,
-``cvt_rp_bf16_u8``,
-``cvt_rp_bf16_u16``,
-``cvt_rp_bf16_u32``,
-``cvt_rp_bf16_u64``,
-``cvt_rp_bf16_s8``,
-``cvt_rp_bf16_s16``,
-``cvt_rp_bf16_s32``,
-``cvt_rp_bf16_s64``,
-``cvt_rp_f32_u8``,
-``cvt_rp_f32_u16``,
-``cvt_rp_f32_u32``,
-``cvt_rp_f32_u64``,
-``cvt_rp_f32_s8``,
-``cvt_rp_f32_s16``,
-``cvt_rp_f32_s32``,
-``cvt_rp_f32_s64``,
-``cvt_rp_f64_u8``,
-``cvt_rp_f64_u16``,
-``cvt_rp_f64_u32``,
-``cvt_rp_f64_u64``,
-``cvt_rp_f64_s8``,
-``cvt_rp_f64_s16``,
-``cvt_rp_f64_s32``,
-``cvt_rp_f64_s64``,
-``cvt_rp_sat_f16_u8``,
-``cvt_rp_sat_f16_u16``,
-``cvt_rp_sat_f16_u32``,
-``cvt_rp_sat_f16_u64``,
-``cvt_rp_sat_f16_s8``,
-``cvt_rp_sat_f16_s16``,
-``cvt_rp_sat_f16_s32``,
-``cvt_rp_sat_f16_s64``,
-``cvt_rp_sat_f32_u8``,
-``cvt_rp_sat_f32_u16``,
-``cvt_rp_sat_f32_u32``,
-``cvt_rp_sat_f32_u64``,
-``cvt_rp_sat_f32_s8``,
-``cvt_rp_sat_f32_s16``,
-``cvt_rp_sat_f32_s32``,
-``cvt_rp_sat_f32_s64``,
-``cvt_rp_sat_f64_u8``,
-``cvt_rp_sat_f64_u16``,
-``cvt_rp_sat_f64_u32``,
-``cvt_rp_sat_f64_u64``,
-``cvt_rp_sat_f64_s8``,
-``cvt_rp_sat_f64_s16``,
-``cvt_rp_sat_f64_s32``,
-``cvt_rp_sat_f64_s64``,
-``cvt_rp_ftz_f32_u8``,
-``cvt_rp_ftz_f32_u16``,
-``cvt_rp_ftz_f32_u32``,
-``cvt_rp_ftz_f32_u64``,
-``cvt_rp_ftz_f32_s8``,
-``cvt_rp_ftz_f32_s16``,
-``cvt_rp_ftz_f32_s32``,
-``cvt_rp_ftz_f32_s64``,
-``cvt_rp_ftz_sat_f32_u8``,
-``cvt_rp_ftz_sat_f32_u16``,
-``cvt_rp_ftz_sat_f32_u32``,
-``cvt_rp_ftz_sat_f32_u64``,
-``cvt_rp_ftz_sat_f32_s8``,
-``cvt_rp_ftz_sat_f32_s16``,
-``cvt_rp_ftz_sat_f32_s32``,
-``cvt_rp_ftz_sat_f32_s64``.
+   <details><summary>More: 288 functions in all</summary>
+
+.. code-block:: text
+
+   // Like cvt_rn_f16_u8: cvt_rn_f16_u16 cvt_rn_f16_u32 cvt_rn_f16_u64 cvt_rn_f16_s8 cvt_rn_f16_s16
+   //   cvt_rn_f16_s32 cvt_rn_f16_s64 cvt_rn_bf16_u8 cvt_rn_bf16_u16 cvt_rn_bf16_u32
+   //   cvt_rn_bf16_u64 cvt_rn_bf16_s8 cvt_rn_bf16_s16 cvt_rn_bf16_s32 cvt_rn_bf16_s64
+   //   cvt_rn_sat_f16_u8 cvt_rn_sat_f16_u16 cvt_rn_sat_f16_u32 cvt_rn_sat_f16_u64
+   //   cvt_rn_sat_f16_s8 cvt_rn_sat_f16_s16 cvt_rn_sat_f16_s32 cvt_rn_sat_f16_s64 cvt_rz_f16_u8
+   //   cvt_rz_f16_u16 cvt_rz_f16_u32 cvt_rz_f16_u64 cvt_rz_f16_s8 cvt_rz_f16_s16 cvt_rz_f16_s32
+   //   cvt_rz_f16_s64 cvt_rz_bf16_u8 cvt_rz_bf16_u16 cvt_rz_bf16_u32 cvt_rz_bf16_u64
+   //   cvt_rz_bf16_s8 cvt_rz_bf16_s16 cvt_rz_bf16_s32 cvt_rz_bf16_s64 cvt_rz_sat_f16_u8
+   //   cvt_rz_sat_f16_u16 cvt_rz_sat_f16_u32 cvt_rz_sat_f16_u64 cvt_rz_sat_f16_s8
+   //   cvt_rz_sat_f16_s16 cvt_rz_sat_f16_s32 cvt_rz_sat_f16_s64 cvt_rm_f16_u8 cvt_rm_f16_u16
+   //   cvt_rm_f16_u32 cvt_rm_f16_u64 cvt_rm_f16_s8 cvt_rm_f16_s16 cvt_rm_f16_s32 cvt_rm_f16_s64
+   //   cvt_rm_bf16_u8 cvt_rm_bf16_u16 cvt_rm_bf16_u32 cvt_rm_bf16_u64 cvt_rm_bf16_s8
+   //   cvt_rm_bf16_s16 cvt_rm_bf16_s32 cvt_rm_bf16_s64 cvt_rm_sat_f16_u8 cvt_rm_sat_f16_u16
+   //   cvt_rm_sat_f16_u32 cvt_rm_sat_f16_u64 cvt_rm_sat_f16_s8 cvt_rm_sat_f16_s16
+   //   cvt_rm_sat_f16_s32 cvt_rm_sat_f16_s64 cvt_rp_f16_u8 cvt_rp_f16_u16 cvt_rp_f16_u32
+   //   cvt_rp_f16_u64 cvt_rp_f16_s8 cvt_rp_f16_s16 cvt_rp_f16_s32 cvt_rp_f16_s64 cvt_rp_bf16_u8
+   //   cvt_rp_bf16_u16 cvt_rp_bf16_u32 cvt_rp_bf16_u64 cvt_rp_bf16_s8 cvt_rp_bf16_s16
+   //   cvt_rp_bf16_s32 cvt_rp_bf16_s64 cvt_rp_sat_f16_u8 cvt_rp_sat_f16_u16 cvt_rp_sat_f16_u32
+   //   cvt_rp_sat_f16_u64 cvt_rp_sat_f16_s8 cvt_rp_sat_f16_s16 cvt_rp_sat_f16_s32
+   //   cvt_rp_sat_f16_s64
+   // Like cvt_rn_f32_u8: cvt_rn_f32_u16 cvt_rn_f32_u32 cvt_rn_f32_u64 cvt_rn_f32_s8 cvt_rn_f32_s16
+   //   cvt_rn_f32_s32 cvt_rn_f32_s64 cvt_rn_f64_u8 cvt_rn_f64_u16 cvt_rn_f64_u32 cvt_rn_f64_u64
+   //   cvt_rn_f64_s8 cvt_rn_f64_s16 cvt_rn_f64_s32 cvt_rn_f64_s64 cvt_rn_sat_f32_u8
+   //   cvt_rn_sat_f32_u16 cvt_rn_sat_f32_u32 cvt_rn_sat_f32_u64 cvt_rn_sat_f32_s8
+   //   cvt_rn_sat_f32_s16 cvt_rn_sat_f32_s32 cvt_rn_sat_f32_s64 cvt_rn_sat_f64_u8
+   //   cvt_rn_sat_f64_u16 cvt_rn_sat_f64_u32 cvt_rn_sat_f64_u64 cvt_rn_sat_f64_s8
+   //   cvt_rn_sat_f64_s16 cvt_rn_sat_f64_s32 cvt_rn_sat_f64_s64 cvt_rn_ftz_f32_u8
+   //   cvt_rn_ftz_f32_u16 cvt_rn_ftz_f32_u32 cvt_rn_ftz_f32_u64 cvt_rn_ftz_f32_s8
+   //   cvt_rn_ftz_f32_s16 cvt_rn_ftz_f32_s32 cvt_rn_ftz_f32_s64 cvt_rn_ftz_sat_f32_u8
+   //   cvt_rn_ftz_sat_f32_u16 cvt_rn_ftz_sat_f32_u32 cvt_rn_ftz_sat_f32_u64 cvt_rn_ftz_sat_f32_s8
+   //   cvt_rn_ftz_sat_f32_s16 cvt_rn_ftz_sat_f32_s32 cvt_rn_ftz_sat_f32_s64 cvt_rz_f32_u8
+   //   cvt_rz_f32_u16 cvt_rz_f32_u32 cvt_rz_f32_u64 cvt_rz_f32_s8 cvt_rz_f32_s16 cvt_rz_f32_s32
+   //   cvt_rz_f32_s64 cvt_rz_f64_u8 cvt_rz_f64_u16 cvt_rz_f64_u32 cvt_rz_f64_u64 cvt_rz_f64_s8
+   //   cvt_rz_f64_s16 cvt_rz_f64_s32 cvt_rz_f64_s64 cvt_rz_sat_f32_u8 cvt_rz_sat_f32_u16
+   //   cvt_rz_sat_f32_u32 cvt_rz_sat_f32_u64 cvt_rz_sat_f32_s8 cvt_rz_sat_f32_s16
+   //   cvt_rz_sat_f32_s32 cvt_rz_sat_f32_s64 cvt_rz_sat_f64_u8 cvt_rz_sat_f64_u16
+   //   cvt_rz_sat_f64_u32 cvt_rz_sat_f64_u64 cvt_rz_sat_f64_s8 cvt_rz_sat_f64_s16
+   //   cvt_rz_sat_f64_s32 cvt_rz_sat_f64_s64 cvt_rz_ftz_f32_u8 cvt_rz_ftz_f32_u16
+   //   cvt_rz_ftz_f32_u32 cvt_rz_ftz_f32_u64 cvt_rz_ftz_f32_s8 cvt_rz_ftz_f32_s16
+   //   cvt_rz_ftz_f32_s32 cvt_rz_ftz_f32_s64 cvt_rz_ftz_sat_f32_u8 cvt_rz_ftz_sat_f32_u16
+   //   cvt_rz_ftz_sat_f32_u32 cvt_rz_ftz_sat_f32_u64 cvt_rz_ftz_sat_f32_s8 cvt_rz_ftz_sat_f32_s16
+   //   cvt_rz_ftz_sat_f32_s32 cvt_rz_ftz_sat_f32_s64 cvt_rm_f32_u8 cvt_rm_f32_u16 cvt_rm_f32_u32
+   //   cvt_rm_f32_u64 cvt_rm_f32_s8 cvt_rm_f32_s16 cvt_rm_f32_s32 cvt_rm_f32_s64 cvt_rm_f64_u8
+   //   cvt_rm_f64_u16 cvt_rm_f64_u32 cvt_rm_f64_u64 cvt_rm_f64_s8 cvt_rm_f64_s16 cvt_rm_f64_s32
+   //   cvt_rm_f64_s64 cvt_rm_sat_f32_u8 cvt_rm_sat_f32_u16 cvt_rm_sat_f32_u32 cvt_rm_sat_f32_u64
+   //   cvt_rm_sat_f32_s8 cvt_rm_sat_f32_s16 cvt_rm_sat_f32_s32 cvt_rm_sat_f32_s64
+   //   cvt_rm_sat_f64_u8 cvt_rm_sat_f64_u16 cvt_rm_sat_f64_u32 cvt_rm_sat_f64_u64
+   //   cvt_rm_sat_f64_s8 cvt_rm_sat_f64_s16 cvt_rm_sat_f64_s32 cvt_rm_sat_f64_s64
+   //   cvt_rm_ftz_f32_u8 cvt_rm_ftz_f32_u16 cvt_rm_ftz_f32_u32 cvt_rm_ftz_f32_u64
+   //   cvt_rm_ftz_f32_s8 cvt_rm_ftz_f32_s16 cvt_rm_ftz_f32_s32 cvt_rm_ftz_f32_s64
+   //   cvt_rm_ftz_sat_f32_u8 cvt_rm_ftz_sat_f32_u16 cvt_rm_ftz_sat_f32_u32 cvt_rm_ftz_sat_f32_u64
+   //   cvt_rm_ftz_sat_f32_s8 cvt_rm_ftz_sat_f32_s16 cvt_rm_ftz_sat_f32_s32 cvt_rm_ftz_sat_f32_s64
+   //   cvt_rp_f32_u8 cvt_rp_f32_u16 cvt_rp_f32_u32 cvt_rp_f32_u64 cvt_rp_f32_s8 cvt_rp_f32_s16
+   //   cvt_rp_f32_s32 cvt_rp_f32_s64 cvt_rp_f64_u8 cvt_rp_f64_u16 cvt_rp_f64_u32 cvt_rp_f64_u64
+   //   cvt_rp_f64_s8 cvt_rp_f64_s16 cvt_rp_f64_s32 cvt_rp_f64_s64 cvt_rp_sat_f32_u8
+   //   cvt_rp_sat_f32_u16 cvt_rp_sat_f32_u32 cvt_rp_sat_f32_u64 cvt_rp_sat_f32_s8
+   //   cvt_rp_sat_f32_s16 cvt_rp_sat_f32_s32 cvt_rp_sat_f32_s64 cvt_rp_sat_f64_u8
+   //   cvt_rp_sat_f64_u16 cvt_rp_sat_f64_u32 cvt_rp_sat_f64_u64 cvt_rp_sat_f64_s8
+   //   cvt_rp_sat_f64_s16 cvt_rp_sat_f64_s32 cvt_rp_sat_f64_s64 cvt_rp_ftz_f32_u8
+   //   cvt_rp_ftz_f32_u16 cvt_rp_ftz_f32_u32 cvt_rp_ftz_f32_u64 cvt_rp_ftz_f32_s8
+   //   cvt_rp_ftz_f32_s16 cvt_rp_ftz_f32_s32 cvt_rp_ftz_f32_s64 cvt_rp_ftz_sat_f32_u8
+   //   cvt_rp_ftz_sat_f32_u16 cvt_rp_ftz_sat_f32_u32 cvt_rp_ftz_sat_f32_u64 cvt_rp_ftz_sat_f32_s8
+   //   cvt_rp_ftz_sat_f32_s16 cvt_rp_ftz_sat_f32_s32 cvt_rp_ftz_sat_f32_s64
+
+.. raw:: html
+
+   </details>
+
+**Needs** any target.
+
+* With ``.bf16``: sm_90 or later with PTX 7.8.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - any target
-   * - ``dtype=bf16``
-     - sm_90 or later with PTX 7.8
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -12,103 +12,76 @@ Narrows two floats to 8, 6 or 4 bits each.
 
    template <class Result = uint16_t>
    Result cvt_rn_satfinite_e4m3x2_f32(float hi, float lo);
-
-   template <class Result = uint16_t, class ScaleType>
+   template <class Result = uint16_t>
    Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale);
 
-The same signatures, with other modifiers: ``cvt_rn_satfinite_e5m2x2_f32``,
-``cvt_rn_satfinite_e2m3x2_f32``,
-``cvt_rn_satfinite_e3m2x2_f32``,
-``cvt_rn_satfinite_e2m1x2_f32``,
-``cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32``,
-``cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32``,
-``cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32``,
-``cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32``,
-``cvt_rn_satfinite_pzo_e4m3x2_f32``,
-``cvt_rn_satfinite_pzo_e5m2x2_f32``,
-``cvt_rn_satfinite_pzo_e2m3x2_f32``,
-``cvt_rn_satfinite_pzo_e3m2x2_f32``,
-``cvt_rn_satfinite_pzo_e2m1x2_f32``,
-``cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32``,
-``cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32``,
-``cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32``,
-``cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32``,
-``cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32``,
-``cvt_rn_satfinite_relu_e4m3x2_f32``,
-``cvt_rn_satfinite_relu_e5m2x2_f32``,
-``cvt_rn_satfinite_relu_e2m3x2_f32``,
-``cvt_rn_satfinite_relu_e3m2x2_f32``,
-``cvt_rn_satfinite_relu_e2m1x2_f32``,
-``cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32``,
-``cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32``,
-``cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32``,
-``cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32``,
-``cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32``,
-``cvt_rn_satfinite_relu_pzo_e4m3x2_f32``,
-``cvt_rn_satfinite_relu_pzo_e5m2x2_f32``,
-``cvt_rn_satfinite_relu_pzo_e2m3x2_f32``,
-``cvt_rn_satfinite_relu_pzo_e3m2x2_f32``,
-``cvt_rn_satfinite_relu_pzo_e2m1x2_f32``,
-``cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32``,
-``cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32``,
-``cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32``,
-``cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32``,
-``cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32``,
-``cvt_rz_satfinite_e4m3x2_f32``,
-``cvt_rz_satfinite_e5m2x2_f32``,
-``cvt_rz_satfinite_e2m3x2_f32``,
-``cvt_rz_satfinite_e3m2x2_f32``,
-``cvt_rz_satfinite_e2m1x2_f32``,
-``cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32``,
-``cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32``,
-``cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32``,
-``cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32``,
-``cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32``,
-``cvt_rz_satfinite_pzo_e4m3x2_f32``,
-``cvt_rz_satfinite_pzo_e5m2x2_f32``,
-``cvt_rz_satfinite_pzo_e2m3x2_f32``,
-``cvt_rz_satfinite_pzo_e3m2x2_f32``,
-``cvt_rz_satfinite_pzo_e2m1x2_f32``,
-``cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32``,
-``cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32``,
-``cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32``,
-``cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32``,
-``cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32``,
-``cvt_rz_satfinite_relu_e4m3x2_f32``,
-``cvt_rz_satfinite_relu_e5m2x2_f32``,
-``cvt_rz_satfinite_relu_e2m3x2_f32``,
-``cvt_rz_satfinite_relu_e3m2x2_f32``,
-``cvt_rz_satfinite_relu_e2m1x2_f32``,
-``cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32``,
-``cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32``,
-``cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32``,
-``cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32``,
-``cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32``,
-``cvt_rz_satfinite_relu_pzo_e4m3x2_f32``,
-``cvt_rz_satfinite_relu_pzo_e5m2x2_f32``,
-``cvt_rz_satfinite_relu_pzo_e2m3x2_f32``,
-``cvt_rz_satfinite_relu_pzo_e3m2x2_f32``,
-``cvt_rz_satfinite_relu_pzo_e2m1x2_f32``,
-``cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32``,
-``cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32``,
-``cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32``,
-``cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32``,
-``cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32``.
+.. raw:: html
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+   <details><summary>More: 80 functions in all</summary>
 
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1
-   * - ``pzo or scaled::n1::ue8m0 or dtype=ue5m3x2 or atype=ue5m3x2``
-     - sm_107f with PTX 9.4
-   * - ``dtype!=e4m3x2|e5m2x2``
-     - sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8
-   * - ``rnd=rz``
-     - sm_107f with PTX 9.4
+.. code-block:: text
+
+   // Like cvt_rn_satfinite_e4m3x2_f32: cvt_rn_satfinite_e5m2x2_f32 cvt_rn_satfinite_e2m3x2_f32
+   //   cvt_rn_satfinite_e3m2x2_f32 cvt_rn_satfinite_e2m1x2_f32 cvt_rn_satfinite_pzo_e4m3x2_f32
+   //   cvt_rn_satfinite_pzo_e5m2x2_f32 cvt_rn_satfinite_pzo_e2m3x2_f32
+   //   cvt_rn_satfinite_pzo_e3m2x2_f32 cvt_rn_satfinite_pzo_e2m1x2_f32
+   //   cvt_rn_satfinite_relu_e4m3x2_f32 cvt_rn_satfinite_relu_e5m2x2_f32
+   //   cvt_rn_satfinite_relu_e2m3x2_f32 cvt_rn_satfinite_relu_e3m2x2_f32
+   //   cvt_rn_satfinite_relu_e2m1x2_f32 cvt_rn_satfinite_relu_pzo_e4m3x2_f32
+   //   cvt_rn_satfinite_relu_pzo_e5m2x2_f32 cvt_rn_satfinite_relu_pzo_e2m3x2_f32
+   //   cvt_rn_satfinite_relu_pzo_e3m2x2_f32 cvt_rn_satfinite_relu_pzo_e2m1x2_f32
+   //   cvt_rz_satfinite_e4m3x2_f32 cvt_rz_satfinite_e5m2x2_f32 cvt_rz_satfinite_e2m3x2_f32
+   //   cvt_rz_satfinite_e3m2x2_f32 cvt_rz_satfinite_e2m1x2_f32 cvt_rz_satfinite_pzo_e4m3x2_f32
+   //   cvt_rz_satfinite_pzo_e5m2x2_f32 cvt_rz_satfinite_pzo_e2m3x2_f32
+   //   cvt_rz_satfinite_pzo_e3m2x2_f32 cvt_rz_satfinite_pzo_e2m1x2_f32
+   //   cvt_rz_satfinite_relu_e4m3x2_f32 cvt_rz_satfinite_relu_e5m2x2_f32
+   //   cvt_rz_satfinite_relu_e2m3x2_f32 cvt_rz_satfinite_relu_e3m2x2_f32
+   //   cvt_rz_satfinite_relu_e2m1x2_f32 cvt_rz_satfinite_relu_pzo_e4m3x2_f32
+   //   cvt_rz_satfinite_relu_pzo_e5m2x2_f32 cvt_rz_satfinite_relu_pzo_e2m3x2_f32
+   //   cvt_rz_satfinite_relu_pzo_e3m2x2_f32 cvt_rz_satfinite_relu_pzo_e2m1x2_f32
+   // Like cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32: cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32
+   //   cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32 cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32
+   //   cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32 cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32
+   //   cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32
+   //   cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32
+   //   cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32
+   //   cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32
+   //   cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32
+   //   cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32
+   //   cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32
+   //   cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32
+   //   cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32
+   //   cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32
+   //   cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32
+   //   cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32
+   //   cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32
+   //   cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32
+   //   cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32 cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32
+   //   cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32 cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32
+   //   cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32 cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32
+   //   cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32
+   //   cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32
+   //   cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32
+   //   cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32
+   //   cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32
+   //   cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32
+   //   cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32
+   //   cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32
+   //   cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32
+   //   cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32
+   //   cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32
+   //   cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32
+   //   cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32
+   //   cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32
+
+.. raw:: html
+
+   </details>
+
+**Needs** sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1.
+
+* With ``.pzo`` or ``.scaled::n1::ue8m0`` or ``.rz``: sm_107f with PTX 9.4.
+* With ``.e2m3x2 | .e3m2x2 | .e2m1x2``: sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 
 Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
 
@@ -121,185 +94,144 @@ Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
 
 .. code-block:: cpp
 
-   template <class Result = uint16_t, class AType>
+   template <class Result = uint16_t>
    Result cvt_rn_satfinite_e4m3x2_f16x2(AType a);
-
-   template <class Result = uint16_t, class AType, class ScaleType>
+   template <class Result = uint16_t>
    Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, ScaleType scale);
 
-The same signatures, with other modifiers: ``cvt_rn_satfinite_e4m3x2_bf16x2``,
-``cvt_rn_satfinite_e5m2x2_f16x2``,
-``cvt_rn_satfinite_e5m2x2_bf16x2``,
-``cvt_rn_satfinite_e2m3x2_f16x2``,
-``cvt_rn_satfinite_e2m3x2_bf16x2``,
-``cvt_rn_satfinite_e3m2x2_f16x2``,
-``cvt_rn_satfinite_e3m2x2_bf16x2``,
-``cvt_rn_satfinite_e2m1x2_f16x2``,
-``cvt_rn_satfinite_e2m1x2_bf16x2``,
-``cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2``,
-``cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2``,
-``cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2``,
-``cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2``,
-``cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2``,
-``cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2``,
-``cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2``,
-``cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2``,
-``cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2``,
-``cvt_rn_satfinite_pzo_e4m3x2_f16x2``,
-``cvt_rn_satfinite_pzo_e4m3x2_bf16x2``,
-``cvt_rn_satfinite_pzo_e5m2x2_f16x2``,
-``cvt_rn_satfinite_pzo_e5m2x2_bf16x2``,
-``cvt_rn_satfinite_pzo_e2m3x2_f16x2``,
-``cvt_rn_satfinite_pzo_e2m3x2_bf16x2``,
-``cvt_rn_satfinite_pzo_e3m2x2_f16x2``,
-``cvt_rn_satfinite_pzo_e3m2x2_bf16x2``,
-``cvt_rn_satfinite_pzo_e2m1x2_f16x2``,
-``cvt_rn_satfinite_pzo_e2m1x2_bf16x2``,
-``cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2``,
-``cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2``,
-``cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2``,
-``cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2``,
-``cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2``,
-``cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2``,
-``cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2``,
-``cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2``,
-``cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2``,
-``cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2``,
-``cvt_rn_satfinite_relu_e4m3x2_f16x2``,
-``cvt_rn_satfinite_relu_e4m3x2_bf16x2``,
-``cvt_rn_satfinite_relu_e5m2x2_f16x2``,
-``cvt_rn_satfinite_relu_e5m2x2_bf16x2``,
-``cvt_rn_satfinite_relu_e2m3x2_f16x2``,
-``cvt_rn_satfinite_relu_e2m3x2_bf16x2``,
-``cvt_rn_satfinite_relu_e3m2x2_f16x2``,
-``cvt_rn_satfinite_relu_e3m2x2_bf16x2``,
-``cvt_rn_satfinite_relu_e2m1x2_f16x2``,
-``cvt_rn_satfinite_relu_e2m1x2_bf16x2``,
-``cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2``,
-``cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2``,
-``cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2``,
-``cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2``,
-``cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2``,
-``cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2``,
-``cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2``,
-``cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2``,
-``cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2``,
-``cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2``,
-``cvt_rn_satfinite_relu_pzo_e4m3x2_f16x2``,
-``cvt_rn_satfinite_relu_pzo_e4m3x2_bf16x2``,
-``cvt_rn_satfinite_relu_pzo_e5m2x2_f16x2``,
-``cvt_rn_satfinite_relu_pzo_e5m2x2_bf16x2``,
-``cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2``,
-``cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2``,
-``cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2``,
-``cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2``,
-``cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2``,
-``cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2``,
-``cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2``,
-``cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2``,
-``cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2``,
-``cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2``,
-``cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2``,
-``cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2``,
-``cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2``,
-``cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2``,
-``cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2``,
-``cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2``,
-``cvt_rz_satfinite_e4m3x2_f16x2``,
-``cvt_rz_satfinite_e4m3x2_bf16x2``,
-``cvt_rz_satfinite_e5m2x2_f16x2``,
-``cvt_rz_satfinite_e5m2x2_bf16x2``,
-``cvt_rz_satfinite_e2m3x2_f16x2``,
-``cvt_rz_satfinite_e2m3x2_bf16x2``,
-``cvt_rz_satfinite_e3m2x2_f16x2``,
-``cvt_rz_satfinite_e3m2x2_bf16x2``,
-``cvt_rz_satfinite_e2m1x2_f16x2``,
-``cvt_rz_satfinite_e2m1x2_bf16x2``,
-``cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2``,
-``cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2``,
-``cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2``,
-``cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2``,
-``cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2``,
-``cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2``,
-``cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2``,
-``cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2``,
-``cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2``,
-``cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2``,
-``cvt_rz_satfinite_pzo_e4m3x2_f16x2``,
-``cvt_rz_satfinite_pzo_e4m3x2_bf16x2``,
-``cvt_rz_satfinite_pzo_e5m2x2_f16x2``,
-``cvt_rz_satfinite_pzo_e5m2x2_bf16x2``,
-``cvt_rz_satfinite_pzo_e2m3x2_f16x2``,
-``cvt_rz_satfinite_pzo_e2m3x2_bf16x2``,
-``cvt_rz_satfinite_pzo_e3m2x2_f16x2``,
-``cvt_rz_satfinite_pzo_e3m2x2_bf16x2``,
-``cvt_rz_satfinite_pzo_e2m1x2_f16x2``,
-``cvt_rz_satfinite_pzo_e2m1x2_bf16x2``,
-``cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2``,
-``cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2``,
-``cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2``,
-``cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2``,
-``cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2``,
-``cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2``,
-``cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2``,
-``cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2``,
-``cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2``,
-``cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2``,
-``cvt_rz_satfinite_relu_e4m3x2_f16x2``,
-``cvt_rz_satfinite_relu_e4m3x2_bf16x2``,
-``cvt_rz_satfinite_relu_e5m2x2_f16x2``,
-``cvt_rz_satfinite_relu_e5m2x2_bf16x2``,
-``cvt_rz_satfinite_relu_e2m3x2_f16x2``,
-``cvt_rz_satfinite_relu_e2m3x2_bf16x2``,
-``cvt_rz_satfinite_relu_e3m2x2_f16x2``,
-``cvt_rz_satfinite_relu_e3m2x2_bf16x2``,
-``cvt_rz_satfinite_relu_e2m1x2_f16x2``,
-``cvt_rz_satfinite_relu_e2m1x2_bf16x2``,
-``cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2``,
-``cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2``,
-``cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2``,
-``cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2``,
-``cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2``,
-``cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2``,
-``cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2``,
-``cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2``,
-``cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2``,
-``cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2``,
-``cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2``,
-``cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2``,
-``cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2``,
-``cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2``,
-``cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2``,
-``cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2``,
-``cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2``,
-``cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2``,
-``cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2``,
-``cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2``,
-``cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2``,
-``cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2``,
-``cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2``,
-``cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2``,
-``cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2``,
-``cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2``,
-``cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2``,
-``cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2``,
-``cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2``,
-``cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2``.
+.. raw:: html
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+   <details><summary>More: 160 functions in all</summary>
 
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1
-   * - ``pzo or scaled::n1::ue8m0 or dtype=ue5m3x2 or atype=ue5m3x2``
-     - sm_107f with PTX 9.4
-   * - ``dtype!=e4m3x2|e5m2x2 or atype=bf16x2``
-     - sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1
-   * - ``rnd=rz``
-     - sm_107f with PTX 9.4
+.. code-block:: text
+
+   // Like cvt_rn_satfinite_e4m3x2_f16x2: cvt_rn_satfinite_e4m3x2_bf16x2
+   //   cvt_rn_satfinite_e5m2x2_f16x2 cvt_rn_satfinite_e5m2x2_bf16x2 cvt_rn_satfinite_e2m3x2_f16x2
+   //   cvt_rn_satfinite_e2m3x2_bf16x2 cvt_rn_satfinite_e3m2x2_f16x2 cvt_rn_satfinite_e3m2x2_bf16x2
+   //   cvt_rn_satfinite_e2m1x2_f16x2 cvt_rn_satfinite_e2m1x2_bf16x2
+   //   cvt_rn_satfinite_pzo_e4m3x2_f16x2 cvt_rn_satfinite_pzo_e4m3x2_bf16x2
+   //   cvt_rn_satfinite_pzo_e5m2x2_f16x2 cvt_rn_satfinite_pzo_e5m2x2_bf16x2
+   //   cvt_rn_satfinite_pzo_e2m3x2_f16x2 cvt_rn_satfinite_pzo_e2m3x2_bf16x2
+   //   cvt_rn_satfinite_pzo_e3m2x2_f16x2 cvt_rn_satfinite_pzo_e3m2x2_bf16x2
+   //   cvt_rn_satfinite_pzo_e2m1x2_f16x2 cvt_rn_satfinite_pzo_e2m1x2_bf16x2
+   //   cvt_rn_satfinite_relu_e4m3x2_f16x2 cvt_rn_satfinite_relu_e4m3x2_bf16x2
+   //   cvt_rn_satfinite_relu_e5m2x2_f16x2 cvt_rn_satfinite_relu_e5m2x2_bf16x2
+   //   cvt_rn_satfinite_relu_e2m3x2_f16x2 cvt_rn_satfinite_relu_e2m3x2_bf16x2
+   //   cvt_rn_satfinite_relu_e3m2x2_f16x2 cvt_rn_satfinite_relu_e3m2x2_bf16x2
+   //   cvt_rn_satfinite_relu_e2m1x2_f16x2 cvt_rn_satfinite_relu_e2m1x2_bf16x2
+   //   cvt_rn_satfinite_relu_pzo_e4m3x2_f16x2 cvt_rn_satfinite_relu_pzo_e4m3x2_bf16x2
+   //   cvt_rn_satfinite_relu_pzo_e5m2x2_f16x2 cvt_rn_satfinite_relu_pzo_e5m2x2_bf16x2
+   //   cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2 cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2
+   //   cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2 cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2
+   //   cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2 cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2
+   //   cvt_rz_satfinite_e4m3x2_f16x2 cvt_rz_satfinite_e4m3x2_bf16x2 cvt_rz_satfinite_e5m2x2_f16x2
+   //   cvt_rz_satfinite_e5m2x2_bf16x2 cvt_rz_satfinite_e2m3x2_f16x2 cvt_rz_satfinite_e2m3x2_bf16x2
+   //   cvt_rz_satfinite_e3m2x2_f16x2 cvt_rz_satfinite_e3m2x2_bf16x2 cvt_rz_satfinite_e2m1x2_f16x2
+   //   cvt_rz_satfinite_e2m1x2_bf16x2 cvt_rz_satfinite_pzo_e4m3x2_f16x2
+   //   cvt_rz_satfinite_pzo_e4m3x2_bf16x2 cvt_rz_satfinite_pzo_e5m2x2_f16x2
+   //   cvt_rz_satfinite_pzo_e5m2x2_bf16x2 cvt_rz_satfinite_pzo_e2m3x2_f16x2
+   //   cvt_rz_satfinite_pzo_e2m3x2_bf16x2 cvt_rz_satfinite_pzo_e3m2x2_f16x2
+   //   cvt_rz_satfinite_pzo_e3m2x2_bf16x2 cvt_rz_satfinite_pzo_e2m1x2_f16x2
+   //   cvt_rz_satfinite_pzo_e2m1x2_bf16x2 cvt_rz_satfinite_relu_e4m3x2_f16x2
+   //   cvt_rz_satfinite_relu_e4m3x2_bf16x2 cvt_rz_satfinite_relu_e5m2x2_f16x2
+   //   cvt_rz_satfinite_relu_e5m2x2_bf16x2 cvt_rz_satfinite_relu_e2m3x2_f16x2
+   //   cvt_rz_satfinite_relu_e2m3x2_bf16x2 cvt_rz_satfinite_relu_e3m2x2_f16x2
+   //   cvt_rz_satfinite_relu_e3m2x2_bf16x2 cvt_rz_satfinite_relu_e2m1x2_f16x2
+   //   cvt_rz_satfinite_relu_e2m1x2_bf16x2 cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2
+   //   cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2 cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2
+   //   cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2 cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2
+   //   cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2 cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2
+   //   cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2 cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2
+   //   cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2
+   // Like cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2:
+   //   cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2
+   //   cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2
+   //   cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2
+   //   cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2
+   //   cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2
+   //   cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2
+   //   cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2
+   //   cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2
+   //   cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2
+   //   cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2
+   //   cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2
+   //   cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2
+   //   cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2
+   //   cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2
+   //   cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2
+   //   cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2
+   //   cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2
+   //   cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2
+   //   cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2
+   //   cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2
+   //   cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2
+   //   cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2
+   //   cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2
+   //   cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2
+   //   cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2
+   //   cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2
+   //   cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2
+   //   cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2
+   //   cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2
+   //   cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2
+   //   cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2
+   //   cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2
+   //   cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2
+   //   cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2
+   //   cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2
+   //   cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2
+   //   cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2
+   //   cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2
+   //   cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2
+   //   cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2
+   //   cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2
+   //   cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2
+   //   cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2
+   //   cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2
+   //   cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2
+   //   cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2
+   //   cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2
+   //   cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2
+   //   cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2
+   //   cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2
+   //   cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2
+   //   cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2
+   //   cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2
+   //   cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2
+   //   cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2
+   //   cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2
+   //   cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2
+   //   cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2
+   //   cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2
+   //   cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2
+   //   cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2
+   //   cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2
+   //   cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2
+   //   cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2
+   //   cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2
+   //   cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2
+   //   cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2
+   //   cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2
+   //   cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2
+   //   cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2
+   //   cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2
+   //   cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2
+   //   cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2
+   //   cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2
+   //   cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2
+   //   cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2
+   //   cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2
+   //   cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2
+   //   cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2
+
+.. raw:: html
+
+   </details>
+
+**Needs** sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1.
+
+* With ``.pzo`` or ``.scaled::n1::ue8m0`` or ``.rz``: sm_107f with PTX 9.4.
+* With ``.e2m3x2 | .e3m2x2 | .e2m1x2`` or ``.bf16x2``: sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
 
 Widens a pair of narrow floats to 16 bits each.
 
@@ -309,93 +241,67 @@ Widens a pair of narrow floats to 16 bits each.
      dtype: .f16x2 .bf16x2
      atype: .e4m3x2 .e5m2x2 .e2m3x2 .e3m2x2 .e2m1x2 .ue5m3x2
 
-Legal only if:
+**Rules**
 
-* where ``satfinite or scaled::n2::ue8m0``: ``dtype=bf16x2``
-* where ``relu``: ``atype!=ue5m3x2``
+* With ``.satfinite`` or ``.scaled::n2::ue8m0``: ``.bf16x2``.
+* With ``.relu``: ``atype`` other than ``.ue5m3x2``.
 
 .. code-block:: cpp
 
-   template <class Result = uint32_t, class AType>
+   template <class Result = uint32_t>
    Result cvt_rn_f16x2_e4m3x2(AType a);
-
-   template <class Result = uint32_t, class AType, class ScalesType>
+   template <class Result = uint32_t>
    Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType scales);
 
-The same signatures, with other modifiers: ``cvt_rn_f16x2_e5m2x2``,
-``cvt_rn_f16x2_e2m3x2``,
-``cvt_rn_f16x2_e3m2x2``,
-``cvt_rn_f16x2_e2m1x2``,
-``cvt_rn_f16x2_ue5m3x2``,
-``cvt_rn_bf16x2_e4m3x2``,
-``cvt_rn_bf16x2_e5m2x2``,
-``cvt_rn_bf16x2_e2m3x2``,
-``cvt_rn_bf16x2_e3m2x2``,
-``cvt_rn_bf16x2_e2m1x2``,
-``cvt_rn_bf16x2_ue5m3x2``,
-``cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2``,
-``cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2``,
-``cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2``,
-``cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2``,
-``cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2``,
-``cvt_rn_satfinite_bf16x2_e4m3x2``,
-``cvt_rn_satfinite_bf16x2_e5m2x2``,
-``cvt_rn_satfinite_bf16x2_e2m3x2``,
-``cvt_rn_satfinite_bf16x2_e3m2x2``,
-``cvt_rn_satfinite_bf16x2_e2m1x2``,
-``cvt_rn_satfinite_bf16x2_ue5m3x2``,
-``cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2``,
-``cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2``,
-``cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2``,
-``cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2``,
-``cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2``,
-``cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2``,
-``cvt_rn_relu_f16x2_e4m3x2``,
-``cvt_rn_relu_f16x2_e5m2x2``,
-``cvt_rn_relu_f16x2_e2m3x2``,
-``cvt_rn_relu_f16x2_e3m2x2``,
-``cvt_rn_relu_f16x2_e2m1x2``,
-``cvt_rn_relu_bf16x2_e4m3x2``,
-``cvt_rn_relu_bf16x2_e5m2x2``,
-``cvt_rn_relu_bf16x2_e2m3x2``,
-``cvt_rn_relu_bf16x2_e3m2x2``,
-``cvt_rn_relu_bf16x2_e2m1x2``,
-``cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2``,
-``cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2``,
-``cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2``,
-``cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2``,
-``cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2``,
-``cvt_rn_relu_satfinite_bf16x2_e4m3x2``,
-``cvt_rn_relu_satfinite_bf16x2_e5m2x2``,
-``cvt_rn_relu_satfinite_bf16x2_e2m3x2``,
-``cvt_rn_relu_satfinite_bf16x2_e3m2x2``,
-``cvt_rn_relu_satfinite_bf16x2_e2m1x2``,
-``cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2``,
-``cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2``,
-``cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2``,
-``cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2``,
-``cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2``.
+.. raw:: html
+
+   <details><summary>More: 55 functions in all</summary>
+
+.. code-block:: text
+
+   // Like cvt_rn_f16x2_e4m3x2: cvt_rn_f16x2_e5m2x2 cvt_rn_f16x2_e2m3x2 cvt_rn_f16x2_e3m2x2
+   //   cvt_rn_f16x2_e2m1x2 cvt_rn_f16x2_ue5m3x2 cvt_rn_bf16x2_e4m3x2 cvt_rn_bf16x2_e5m2x2
+   //   cvt_rn_bf16x2_e2m3x2 cvt_rn_bf16x2_e3m2x2 cvt_rn_bf16x2_e2m1x2 cvt_rn_bf16x2_ue5m3x2
+   //   cvt_rn_satfinite_bf16x2_e4m3x2 cvt_rn_satfinite_bf16x2_e5m2x2
+   //   cvt_rn_satfinite_bf16x2_e2m3x2 cvt_rn_satfinite_bf16x2_e3m2x2
+   //   cvt_rn_satfinite_bf16x2_e2m1x2 cvt_rn_satfinite_bf16x2_ue5m3x2 cvt_rn_relu_f16x2_e4m3x2
+   //   cvt_rn_relu_f16x2_e5m2x2 cvt_rn_relu_f16x2_e2m3x2 cvt_rn_relu_f16x2_e3m2x2
+   //   cvt_rn_relu_f16x2_e2m1x2 cvt_rn_relu_bf16x2_e4m3x2 cvt_rn_relu_bf16x2_e5m2x2
+   //   cvt_rn_relu_bf16x2_e2m3x2 cvt_rn_relu_bf16x2_e3m2x2 cvt_rn_relu_bf16x2_e2m1x2
+   //   cvt_rn_relu_satfinite_bf16x2_e4m3x2 cvt_rn_relu_satfinite_bf16x2_e5m2x2
+   //   cvt_rn_relu_satfinite_bf16x2_e2m3x2 cvt_rn_relu_satfinite_bf16x2_e3m2x2
+   //   cvt_rn_relu_satfinite_bf16x2_e2m1x2
+   // Like cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2: cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2
+   //   cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2 cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2
+   //   cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2 cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2
+   //   cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2
+   //   cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2
+   //   cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2
+   //   cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2
+   //   cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2
+   //   cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2 cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2
+   //   cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2 cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2
+   //   cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2 cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2
+   //   cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2
+   //   cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2
+   //   cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2
+   //   cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2
+   //   cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2
+
+.. raw:: html
+
+   </details>
+
+**Needs** sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1.
+
+* With ``.satfinite`` or ``.bf16x2``: sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
+* With ``.ue5m3x2``: sm_107f with PTX 9.4.
+* With ``.e2m3x2 | .e3m2x2 | .e2m1x2 | .ue5m3x2``: sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1
-   * - ``satfinite and dtype=f16|bf16|f16x2|bf16x2|tf32``
-     - sm_89 or later with PTX 8.1
-   * - ``pzo or scaled::n1::ue8m0 or dtype=ue5m3x2 or atype=ue5m3x2``
-     - sm_107f with PTX 9.4
-   * - ``atype!=e4m3x2|e5m2x2``
-     - sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8
-   * - ``dtype=bf16x2``
-     - sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

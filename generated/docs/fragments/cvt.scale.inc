@@ -8,42 +8,37 @@ Rounds two floats to block scale factors.
      rnd: .rn .rz .rp
      dtype: .ue5m3x2 .ue8m0x2
 
-Legal only if:
+**Rules**
 
-* where ``dtype=ue8m0x2``: ``rnd!=rn and not scaled::n1::ue8m0``
-* where ``scaled::n1::ue8m0``: ``rnd!=rp``
+* With ``.ue8m0x2``: ``.rz | .rp`` and no ``.scaled::n1::ue8m0``.
+* With ``.scaled::n1::ue8m0``: ``.rn | .rz``.
 
 .. code-block:: cpp
 
    template <class Result = uint16_t>
    Result cvt_rn_ue5m3x2_f32(float hi, float lo);
-
-   template <class Result = uint16_t, class ScaleType>
+   template <class Result = uint16_t>
    Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, ScaleType scale);
 
-The same signatures, with other modifiers: ``cvt_rn_satfinite_ue5m3x2_f32``,
-``cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32``,
-``cvt_rz_ue8m0x2_f32``,
-``cvt_rz_ue5m3x2_f32``,
-``cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32``,
-``cvt_rz_satfinite_ue8m0x2_f32``,
-``cvt_rz_satfinite_ue5m3x2_f32``,
-``cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32``,
-``cvt_rp_ue8m0x2_f32``,
-``cvt_rp_ue5m3x2_f32``,
-``cvt_rp_satfinite_ue8m0x2_f32``,
-``cvt_rp_satfinite_ue5m3x2_f32``.
+.. raw:: html
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+   <details><summary>More: 14 functions in all</summary>
 
-   * - Forms
-     - Need
-   * - All
-     - sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8
-   * - ``pzo or scaled::n1::ue8m0 or dtype=ue5m3x2 or atype=ue5m3x2``
-     - sm_107f with PTX 9.4
+.. code-block:: text
+
+   // Like cvt_rn_ue5m3x2_f32: cvt_rn_satfinite_ue5m3x2_f32 cvt_rz_ue8m0x2_f32 cvt_rz_ue5m3x2_f32
+   //   cvt_rz_satfinite_ue8m0x2_f32 cvt_rz_satfinite_ue5m3x2_f32 cvt_rp_ue8m0x2_f32
+   //   cvt_rp_ue5m3x2_f32 cvt_rp_satfinite_ue8m0x2_f32 cvt_rp_satfinite_ue5m3x2_f32
+   // Like cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32: cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32
+   //   cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32 cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32
+
+.. raw:: html
+
+   </details>
+
+**Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+
+* With ``.scaled::n1::ue8m0`` or ``.ue5m3x2``: sm_107f with PTX 9.4.
 
 Rounds a pair of 16-bit floats to block scale factors.
 
@@ -54,52 +49,43 @@ Rounds a pair of 16-bit floats to block scale factors.
      dtype: .ue5m3x2 .ue8m0x2
      atype: .f16x2 .bf16x2
 
-Legal only if:
+**Rules**
 
-* where ``dtype=ue8m0x2``: ``rnd!=rn and not scaled::n1::ue8m0 and atype=bf16x2``
-* where ``scaled::n1::ue8m0``: ``rnd!=rp``
+* With ``.ue8m0x2``: ``.rz | .rp`` and no ``.scaled::n1::ue8m0`` and ``.bf16x2``.
+* With ``.scaled::n1::ue8m0``: ``.rn | .rz``.
 
 .. code-block:: cpp
 
-   template <class Result = uint16_t, class AType>
+   template <class Result = uint16_t>
    Result cvt_rn_ue5m3x2_f16x2(AType a);
-
-   template <class Result = uint16_t, class AType, class ScaleType>
+   template <class Result = uint16_t>
    Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType scale);
 
-The same signatures, with other modifiers: ``cvt_rn_ue5m3x2_bf16x2``,
-``cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2``,
-``cvt_rn_satfinite_ue5m3x2_f16x2``,
-``cvt_rn_satfinite_ue5m3x2_bf16x2``,
-``cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2``,
-``cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2``,
-``cvt_rz_ue8m0x2_bf16x2``,
-``cvt_rz_ue5m3x2_f16x2``,
-``cvt_rz_ue5m3x2_bf16x2``,
-``cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2``,
-``cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2``,
-``cvt_rz_satfinite_ue8m0x2_bf16x2``,
-``cvt_rz_satfinite_ue5m3x2_f16x2``,
-``cvt_rz_satfinite_ue5m3x2_bf16x2``,
-``cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2``,
-``cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2``,
-``cvt_rp_ue8m0x2_bf16x2``,
-``cvt_rp_ue5m3x2_f16x2``,
-``cvt_rp_ue5m3x2_bf16x2``,
-``cvt_rp_satfinite_ue8m0x2_bf16x2``,
-``cvt_rp_satfinite_ue5m3x2_f16x2``,
-``cvt_rp_satfinite_ue5m3x2_bf16x2``.
+.. raw:: html
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+   <details><summary>More: 24 functions in all</summary>
 
-   * - Forms
-     - Need
-   * - All
-     - sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8
-   * - ``pzo or scaled::n1::ue8m0 or dtype=ue5m3x2 or atype=ue5m3x2``
-     - sm_107f with PTX 9.4
+.. code-block:: text
+
+   // Like cvt_rn_ue5m3x2_f16x2: cvt_rn_ue5m3x2_bf16x2 cvt_rn_satfinite_ue5m3x2_f16x2
+   //   cvt_rn_satfinite_ue5m3x2_bf16x2 cvt_rz_ue8m0x2_bf16x2 cvt_rz_ue5m3x2_f16x2
+   //   cvt_rz_ue5m3x2_bf16x2 cvt_rz_satfinite_ue8m0x2_bf16x2 cvt_rz_satfinite_ue5m3x2_f16x2
+   //   cvt_rz_satfinite_ue5m3x2_bf16x2 cvt_rp_ue8m0x2_bf16x2 cvt_rp_ue5m3x2_f16x2
+   //   cvt_rp_ue5m3x2_bf16x2 cvt_rp_satfinite_ue8m0x2_bf16x2 cvt_rp_satfinite_ue5m3x2_f16x2
+   //   cvt_rp_satfinite_ue5m3x2_bf16x2
+   // Like cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2: cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2
+   //   cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2
+   //   cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2 cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2
+   //   cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2 cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2
+   //   cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2
+
+.. raw:: html
+
+   </details>
+
+**Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+
+* With ``.scaled::n1::ue8m0`` or ``.ue5m3x2``: sm_107f with PTX 9.4.
 
 Widens two block scale factors.
 
@@ -109,21 +95,15 @@ Widens two block scale factors.
 
 .. code-block:: cpp
 
-   template <class Result = uint32_t, class AType>
+   template <class Result = uint32_t>
    Result cvt_rn_bf16x2_ue8m0x2(AType a);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

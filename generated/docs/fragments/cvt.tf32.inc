@@ -7,53 +7,43 @@ Rounds a float to the 10 fraction bits of tf32.
    cvt.<rnd>{.satfinite}{.relu}{.pzo}.tf32.f32 d, a;
      rnd: .rna .rn .rz
 
-Legal only if:
+**Rules**
 
-* where ``relu or pzo``: ``rnd!=rna``
+* With ``.relu`` or ``.pzo``: ``.rn | .rz``.
 
 .. code-block:: cpp
 
    template <class Result = uint32_t>
    Result cvt_rna_tf32_f32(float a);
 
-The same signatures, with other modifiers: ``cvt_rna_satfinite_tf32_f32``,
-``cvt_rn_tf32_f32``,
-``cvt_rn_pzo_tf32_f32``,
-``cvt_rn_relu_tf32_f32``,
-``cvt_rn_relu_pzo_tf32_f32``,
-``cvt_rn_satfinite_tf32_f32``,
-``cvt_rn_satfinite_pzo_tf32_f32``,
-``cvt_rn_satfinite_relu_tf32_f32``,
-``cvt_rn_satfinite_relu_pzo_tf32_f32``,
-``cvt_rz_tf32_f32``,
-``cvt_rz_pzo_tf32_f32``,
-``cvt_rz_relu_tf32_f32``,
-``cvt_rz_relu_pzo_tf32_f32``,
-``cvt_rz_satfinite_tf32_f32``,
-``cvt_rz_satfinite_pzo_tf32_f32``,
-``cvt_rz_satfinite_relu_tf32_f32``,
-``cvt_rz_satfinite_relu_pzo_tf32_f32``.
+.. raw:: html
+
+   <details><summary>More: 18 functions in all</summary>
+
+.. code-block:: text
+
+   // Like cvt_rna_tf32_f32: cvt_rna_satfinite_tf32_f32 cvt_rn_tf32_f32 cvt_rn_pzo_tf32_f32
+   //   cvt_rn_relu_tf32_f32 cvt_rn_relu_pzo_tf32_f32 cvt_rn_satfinite_tf32_f32
+   //   cvt_rn_satfinite_pzo_tf32_f32 cvt_rn_satfinite_relu_tf32_f32
+   //   cvt_rn_satfinite_relu_pzo_tf32_f32 cvt_rz_tf32_f32 cvt_rz_pzo_tf32_f32 cvt_rz_relu_tf32_f32
+   //   cvt_rz_relu_pzo_tf32_f32 cvt_rz_satfinite_tf32_f32 cvt_rz_satfinite_pzo_tf32_f32
+   //   cvt_rz_satfinite_relu_tf32_f32 cvt_rz_satfinite_relu_pzo_tf32_f32
+
+.. raw:: html
+
+   </details>
+
+**Needs** sm_80 or later with PTX 7.0.
+
+* With ``.satfinite``: sm_80 or later with PTX 8.1.
+* With ``.pzo``: sm_107f with PTX 9.4.
+* With ``.rn | .rz``: sm_90 or later with PTX 7.8.
+* With ``.rn | .rz`` and ``.satfinite``: sm_100 or later with PTX 8.6.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_80 or later with PTX 7.0
-   * - ``satfinite and dtype=f16|bf16|f16x2|bf16x2|tf32``
-     - sm_80 or later with PTX 8.1
-   * - ``pzo or scaled::n1::ue8m0 or dtype=ue5m3x2 or atype=ue5m3x2``
-     - sm_107f with PTX 9.4
-   * - ``rnd!=rna``
-     - sm_90 or later with PTX 7.8
-   * - ``rnd!=rna and satfinite``
-     - sm_100 or later with PTX 8.6
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

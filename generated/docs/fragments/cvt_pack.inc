@@ -8,17 +8,9 @@
 .. code-block:: cpp
 
    uint32_t cvt_pack_sat_u16_s32(int32_t a, int32_t b);
-
    uint32_t cvt_pack_sat_s16_s32(int32_t a, int32_t b);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_72 or later with PTX 6.5
+**Needs** sm_72 or later with PTX 6.5.
 
 .. code-block:: text
 
@@ -27,38 +19,21 @@
 
 .. code-block:: cpp
 
-   template <class CType>
    uint32_t cvt_pack_sat_u8_s32_b32(int32_t a, int32_t b, CType c);
-
-   template <class CType>
    uint32_t cvt_pack_sat_s8_s32_b32(int32_t a, int32_t b, CType c);
-
-   template <class CType>
    uint32_t cvt_pack_sat_u4_s32_b32(int32_t a, int32_t b, CType c);
-
-   template <class CType>
    uint32_t cvt_pack_sat_s4_s32_b32(int32_t a, int32_t b, CType c);
-
-   template <class CType>
    uint32_t cvt_pack_sat_u2_s32_b32(int32_t a, int32_t b, CType c);
-
-   template <class CType>
    uint32_t cvt_pack_sat_s2_s32_b32(int32_t a, int32_t b, CType c);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_72 or later with PTX 6.5.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_72 or later with PTX 6.5
-   * - ``type<8``
-     - sm_75 or later with PTX 6.5
+* With ``.u4 | .s4 | .u2 | .s2``: sm_75 or later with PTX 6.5.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

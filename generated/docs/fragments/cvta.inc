@@ -9,21 +9,12 @@ Turns an address in a state space into a pointer.
 
 .. code-block:: cpp
 
-   template <dot_space Space>
    void* cvta(space_t<Space>, uint64_t address);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** any target.
 
-   * - Forms
-     - Need
-   * - All
-     - any target
-   * - ``space=param``
-     - sm_70 or later with PTX 7.7
-   * - ``space=shared::cluster``
-     - sm_90 or later with PTX 7.8
+* With ``.param``: sm_70 or later with PTX 7.7.
+* With ``.shared::cluster``: sm_90 or later with PTX 7.8.
 
 Turns a pointer into an address in a state space.
 
@@ -34,29 +25,24 @@ Turns a pointer into an address in a state space.
 
 .. code-block:: cpp
 
-   template <dot_space Space>
    uint64_t cvta_to(space_t<Space>, const void* pointer);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** any target.
 
-   * - Forms
-     - Need
-   * - All
-     - any target
-   * - ``space=param``
-     - sm_70 or later with PTX 7.7
-   * - ``space=shared::cluster``
-     - sm_90 or later with PTX 7.8
+* With ``.param``: sm_70 or later with PTX 7.7.
+* With ``.shared::cluster``: sm_90 or later with PTX 7.8.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``space``
+     - tag
+     - ``space_global``, ``space_shared``, ``space_cluster``, ``space_local``, ``space_const`` or ``space_param``
    * - ``pointer``
      - output: generic address
      - The pointer.

@@ -8,26 +8,22 @@
 
    template <int SizeImm = 128>
    void discard_L2(void* addr, n32_t<SizeImm> size = {});
-
-   template <int SizeImm = 128, dot_space Space>
+   template <int SizeImm = 128>
    void discard_L2(space_t<Space>, void* addr, n32_t<SizeImm> size = {});
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_80 or later with PTX 7.4.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_80 or later with PTX 7.4
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``space``
+     - tag
+     - ``space_global``
    * - ``addr``
      - generic or global address
      - The line, in global memory and aligned to 128 bytes.

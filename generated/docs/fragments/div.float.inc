@@ -6,52 +6,24 @@
      rnd: .approx .full .rn .rz .rm .rp
      type: .f32 .f64
 
-Legal only if:
+**Rules**
 
-* where ``ftz or rnd=approx|full``: ``type=f32``
+* With ``.ftz`` or ``.approx | .full``: ``.f32``.
 
 .. code-block:: cpp
 
    float div_approx(float a, float b);
-
-   float div_approx_ftz(float a, float b);
-
-   float div_full(float a, float b);
-
-   float div_full_ftz(float a, float b);
-
-   template <class AType, class BType>
    AType div_rn(AType a, BType b);
+   // Like div_approx: div_approx_ftz div_full div_full_ftz div_rn_ftz div_rz_ftz div_rm_ftz
+   //   div_rp_ftz
+   // Like div_rn: div_rz div_rm div_rp
 
-   float div_rn_ftz(float a, float b);
+**Needs** any target.
 
-   template <class AType, class BType>
-   AType div_rz(AType a, BType b);
-
-   float div_rz_ftz(float a, float b);
-
-   template <class AType, class BType>
-   AType div_rm(AType a, BType b);
-
-   float div_rm_ftz(float a, float b);
-
-   template <class AType, class BType>
-   AType div_rp(AType a, BType b);
-
-   float div_rp_ftz(float a, float b);
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - any target
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -9,42 +9,21 @@
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
    uint32_t dp2a_lo_u32_u32(AType a, BType b, uint32_t c);
-
-   template <class AType, class BType>
    int32_t dp2a_lo_u32_s32(AType a, BType b, int32_t c);
-
-   template <class AType, class BType>
    int32_t dp2a_lo_s32_u32(AType a, BType b, int32_t c);
-
-   template <class AType, class BType>
    int32_t dp2a_lo_s32_s32(AType a, BType b, int32_t c);
-
-   template <class AType, class BType>
    uint32_t dp2a_hi_u32_u32(AType a, BType b, uint32_t c);
-
-   template <class AType, class BType>
    int32_t dp2a_hi_u32_s32(AType a, BType b, int32_t c);
-
-   template <class AType, class BType>
    int32_t dp2a_hi_s32_u32(AType a, BType b, int32_t c);
-
-   template <class AType, class BType>
    int32_t dp2a_hi_s32_s32(AType a, BType b, int32_t c);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_61 or later with PTX 5.0.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_61 or later with PTX 5.0
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -8,14 +8,7 @@
 
    bool elect_sync(uint32_t members);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.0
+**Needs** sm_90 or later with PTX 8.0.
 
 .. code-block:: text
 
@@ -25,18 +18,12 @@
 
    bool elect_sync(uint32_t& leader, uint32_t members);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_90 or later with PTX 8.0.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.0
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

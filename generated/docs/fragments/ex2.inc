@@ -5,45 +5,29 @@
    ex2.approx{.ftz}.<type> d, a;
      type: .f32 .f16 .f16x2 .bf16 .bf16x2
 
-Legal only if:
+**Rules**
 
-* where ``type=f16|f16x2``: ``not ftz``
-* where ``type=bf16|bf16x2``: ``ftz``
+* With ``.f16 | .f16x2``: no ``.ftz``.
+* With ``.bf16 | .bf16x2``: ``.ftz``.
 
 .. code-block:: cpp
 
    float ex2_approx(float a);
-
-   template <class AType>
    AType ex2_approx_f16(AType a);
-
-   template <class AType>
    AType ex2_approx_f16x2(AType a);
-
    float ex2_approx_ftz(float a);
-
-   template <class AType>
    AType ex2_approx_ftz_bf16(AType a);
-
-   template <class AType>
    AType ex2_approx_ftz_bf16x2(AType a);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** any target.
 
-   * - Forms
-     - Need
-   * - All
-     - any target
-   * - ``type=f16|f16x2``
-     - sm_75 or later with PTX 7.0
-   * - ``type=bf16|bf16x2``
-     - sm_90 or later with PTX 7.8
+* With ``.f16 | .f16x2``: sm_75 or later with PTX 7.0.
+* With ``.bf16 | .bf16x2``: sm_90 or later with PTX 7.8.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

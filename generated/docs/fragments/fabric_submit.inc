@@ -8,18 +8,9 @@
 .. code-block:: cpp
 
    void fabric_submit();
-
    void fabric_submit_op_restrict_fetching();
-
    void fabric_submit_commit_group();
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_100 or later with PTX 9.3.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_100 or later with PTX 9.3
-   * - ``mode=commit_group``
-     - sm_100 or later with PTX 9.5
+* With ``.commit_group``: sm_100 or later with PTX 9.5.

@@ -2,45 +2,47 @@
 
 .. code-block:: text
 
-   fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric{.L2::cache_hint}.relaxed.sys.<op>.<type> [endpoint, offset], [dst], [src], [bar]{, policy};
+   fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric
+       {.L2::cache_hint}.relaxed.sys.<op>.<type> [endpoint, offset], [dst], [src], [bar]{, policy};
      op: .and .or .xor .exch .cas .min .max .add
      type: .b32 .b64 .b128 .u32 .u64 .f16x2 .bf16x2 .f32 .f64
 
-Legal only if:
+**Rules**
 
-* where ``op=and|or|xor``: ``type=b32|b64``
-* where ``op=exch|cas``: ``type=b32|b64|b128``
-* where ``op=min|max``: ``type=u32|u64|f16x2|bf16x2``
-* where ``op=add``: ``type=u32|u64|f16x2|bf16x2|f32|f64``
+* With ``.and | .or | .xor``: ``.b32 | .b64``.
+* With ``.exch | .cas``: ``.b32 | .b64 | .b128``.
+* With ``.min | .max``: ``.u32 | .u64 | .f16x2 | .bf16x2``.
+* With ``.add``: ``.u32 | .u64 | .f16x2 | .bf16x2 | .f32 | .f64``.
 
 .. code-block:: cpp
 
-   template <class DstPtr, class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, dot_op Op>
-   void fabric_try_atom(
-     space_t<Space>, sem_t<Sem>, scope_t<Scope>, op_t<Op>, uint32_t endpoint, uint64_t offset, DstPtr dst, SrcPtr src,
-     BarPtr bar);
+   void fabric_try_atom(space_t<Space>, sem_t<Sem>, scope_t<Scope>, op_t<Op>, uint32_t endpoint,
+       uint64_t offset, DstPtr dst, SrcPtr src, BarPtr bar);
+   void fabric_try_atom_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>, op_t<Op>,
+       uint32_t endpoint, uint64_t offset, DstPtr dst, SrcPtr src, BarPtr bar, uint64_t policy);
 
-   template <class DstPtr, class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, dot_op Op>
-   void fabric_try_atom_L2_cache_hint(
-     space_t<Space>, sem_t<Sem>, scope_t<Scope>, op_t<Op>, uint32_t endpoint, uint64_t offset, DstPtr dst, SrcPtr src,
-     BarPtr bar, uint64_t policy);
+**Needs** sm_100 or later with PTX 9.4.
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_100 or later with PTX 9.4
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``space``
+     - tag
+     - ``space_shared``
+   * - ``sem``
+     - tag
+     - ``sem_relaxed``
+   * - ``scope``
+     - tag
+     - ``scope_sys``
+   * - ``op``
+     - tag
+     - ``op_and_op``, ``op_or_op``, ``op_xor_op``, ``op_exch``, ``op_cas``, ``op_min``, ``op_max`` or ``op_add``
    * - ``endpoint``
      - ``u32``
      - The logical endpoint.

@@ -2,38 +2,37 @@
 
 .. code-block:: text
 
-   fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric{.L2::cache_hint}.relaxed.sys.b128 [dst], [endpoint, offset], size, [bar]{, policy};
+   fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric
+       {.L2::cache_hint}.relaxed.sys.b128 [dst], [endpoint, offset], size, [bar]{, policy};
 
 .. code-block:: cpp
 
-   template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-   void fabric_try_get(
-     space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, uint32_t endpoint, uint64_t offset, uint32_t size,
-     BarPtr bar);
+   void fabric_try_get(space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, uint32_t endpoint,
+       uint64_t offset, uint32_t size, BarPtr bar);
+   void fabric_try_get_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst,
+       uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar, uint64_t policy);
 
-   template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-   void fabric_try_get_L2_cache_hint(
-     space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, uint32_t endpoint, uint64_t offset, uint32_t size,
-     BarPtr bar, uint64_t policy);
+**Needs** sm_100 or later with PTX 9.3.
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+* With ``.L2::cache_hint``: sm_100 or later with PTX 9.4.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_100 or later with PTX 9.3
-   * - ``L2::cache_hint``
-     - sm_100 or later with PTX 9.4
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``space``
+     - tag
+     - ``space_shared``
+   * - ``sem``
+     - tag
+     - ``sem_relaxed``
+   * - ``scope``
+     - tag
+     - ``scope_sys``
    * - ``dst``
      - shared address
      - The destination, aligned to 16 bytes.

@@ -2,69 +2,61 @@
 
 .. code-block:: text
 
-   fabric.try_get.async.tensor.<dim>.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric{.L2::cache_hint}.override::global_address{.<override>}.relaxed.sys.b128 [dst], [map, endpoint, offset{, sizes}{, strides}{, strides_high}, coordinates], [bar]{, policy};
+   fabric.try_get.async.tensor.<dim>.shared::cta.tile.mbarrier::complete_tx::bytes
+       .mbarrier::report::fabric{.L2::cache_hint}.override::global_address{.<override>}.relaxed.sys
+       .b128 [dst], [map, endpoint, offset{, sizes}{, strides}{, strides_high}, coordinates],
+       [bar]{, policy};
      dim: .1d .2d .3d .4d .5d
      override: .override::global_dim .override::global_dim_stride
 
-Legal only if:
+**Rules**
 
-* where ``override=override::global_dim``: ``dim=1d``
-* where ``override=override::global_dim_stride``: ``dim!=1d``
+* With ``.override::global_dim``: ``.1d``.
+* With ``.override::global_dim_stride``: ``dim`` other than ``.1d``.
 
 .. code-block:: cpp
 
-   template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-   void fabric_try_get_tensor(
-     space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
-     const int32_t (&coordinates)[CoordinatesCount], BarPtr bar);
+   void fabric_try_get_tensor(space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst,
+       const void* map, uint32_t endpoint, uint64_t offset,
+       const int32_t (&coordinates)[CoordinatesCount], BarPtr bar);
+   void fabric_try_get_tensor_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst,
+       const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[1],
+       const int32_t (&coordinates)[1], BarPtr bar);
+   void fabric_try_get_tensor_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst,
+       const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[SizesCount],
+       const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+       const int32_t (&coordinates)[CoordinatesCount], BarPtr bar);
+   void fabric_try_get_tensor_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst,
+       const void* map, uint32_t endpoint, uint64_t offset,
+       const int32_t (&coordinates)[CoordinatesCount], BarPtr bar, uint64_t policy);
+   void fabric_try_get_tensor_override_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+       DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
+       const SizesType (&sizes)[1], const int32_t (&coordinates)[1], BarPtr bar, uint64_t policy);
+   void fabric_try_get_tensor_override_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+       DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
+       const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
+       StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount], BarPtr bar,
+       uint64_t policy);
 
-   template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-   void fabric_try_get_tensor_override(
-     space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
-     const SizesType (&sizes)[1], const int32_t (&coordinates)[1], BarPtr bar);
+**Needs** sm_107f with PTX 9.4.
 
-   template <
-     class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-     class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-   void fabric_try_get_tensor_override(
-     space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
-     const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-     const int32_t (&coordinates)[CoordinatesCount], BarPtr bar);
-
-   template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-   void fabric_try_get_tensor_L2_cache_hint(
-     space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
-     const int32_t (&coordinates)[CoordinatesCount], BarPtr bar, uint64_t policy);
-
-   template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-   void fabric_try_get_tensor_override_L2_cache_hint(
-     space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
-     const SizesType (&sizes)[1], const int32_t (&coordinates)[1], BarPtr bar, uint64_t policy);
-
-   template <
-     class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-     class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-   void fabric_try_get_tensor_override_L2_cache_hint(
-     space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
-     const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-     const int32_t (&coordinates)[CoordinatesCount], BarPtr bar, uint64_t policy);
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_107f with PTX 9.4
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``space``
+     - tag
+     - ``space_shared``
+   * - ``sem``
+     - tag
+     - ``sem_relaxed``
+   * - ``scope``
+     - tag
+     - ``scope_sys``
    * - ``dst``
      - shared address
      - The destination.

@@ -2,69 +2,60 @@
 
 .. code-block:: text
 
-   fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.<op>{.<acc>}.<type>.sync [dst], [endpoint, offset], size, [bar], 0xffffffff;
+   fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes
+       .mbarrier::report::fabric.relaxed.sys.<op>{.<acc>}.<type>.sync [dst], [endpoint, offset],
+       size, [bar], 0xffffffff;
      op: .and .or .xor .min .max .add
      acc: .acc::f16 .acc::f32
      type: .b32 .b64 .u32 .s32 .u64 .s64 .f16 .bf16 .e4m3 .e5m2 .f32
 
-Legal only if:
+**Rules**
 
-* where ``op=and|or|xor``: ``type=b32|b64``
-* where ``op=min|max``: ``type=u32|s32|u64|s64|f16|bf16|e4m3|e5m2``
-* where ``op=add and not acc``: ``type=u32|u64|f16|bf16|f32``
-* where ``acc=acc::f16``: ``op=add and type=e4m3|e5m2``
-* where ``acc=acc::f32``: ``op=add and type=f16|bf16``
+* With ``.and | .or | .xor``: ``.b32 | .b64``.
+* With ``.min | .max``: ``type`` other than ``.b32 | .b64 | .f32``.
+* With ``.add`` and no ``<acc>``: ``.u32 | .u64 | .f16 | .bf16 | .f32``.
+* With ``.acc::f16``: ``.add`` and ``.e4m3 | .e5m2``.
+* With ``.acc::f32``: ``.add`` and ``.f16 | .bf16``.
 
 .. code-block:: cpp
 
-   template <class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space>
-   void fabric_try_pullred(
-     op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
-     uint32_t size, BarPtr bar);
+   void fabric_try_pullred(op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst,
+       uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar);
+   void fabric_try_pullred_e4m3(op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst,
+       uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar);
+   void fabric_try_pullred_e5m2(op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst,
+       uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar);
+   void fabric_try_pullred_acc_f16_e4m3(op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+       DstPtr dst, uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar);
+   void fabric_try_pullred_acc_f16_e5m2(op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+       DstPtr dst, uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar);
+   void fabric_try_pullred_acc_f32(op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+       DstPtr dst, uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar);
 
-   template <class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space>
-   void fabric_try_pullred_e4m3(
-     op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
-     uint32_t size, BarPtr bar);
+**Needs** sm_100 or later with PTX 9.3.
 
-   template <class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space>
-   void fabric_try_pullred_e5m2(
-     op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
-     uint32_t size, BarPtr bar);
+* With ``<acc>`` or ``.e4m3 | .e5m2``: sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.3.
 
-   template <class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space>
-   void fabric_try_pullred_acc_f16_e4m3(
-     op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
-     uint32_t size, BarPtr bar);
-
-   template <class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space>
-   void fabric_try_pullred_acc_f16_e5m2(
-     op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
-     uint32_t size, BarPtr bar);
-
-   template <class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space>
-   void fabric_try_pullred_acc_f32(
-     op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
-     uint32_t size, BarPtr bar);
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_100 or later with PTX 9.3
-   * - ``acc or type=e4m3|e5m2``
-     - sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.3
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``op``
+     - tag
+     - ``op_and_op``, ``op_or_op``, ``op_xor_op``, ``op_min``, ``op_max`` or ``op_add``
+   * - ``sem``
+     - tag
+     - ``sem_relaxed``
+   * - ``scope``
+     - tag
+     - ``scope_sys``
+   * - ``space``
+     - tag
+     - ``space_shared``
    * - ``dst``
      - shared address of ``b32``, ``b64``, ``u32``, ``s32``, ``u64``, ``s64``, ``f16``, ``bf16``, ``f32`` or ``b8``
      - The destination, aligned to 16 bytes.

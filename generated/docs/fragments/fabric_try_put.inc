@@ -2,92 +2,69 @@
 
 .. code-block:: text
 
-   fabric.try_put.async{.multimem}.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric{.counted::bytes}{.L2::cache_hint}{.cp_mask}.relaxed.sys.b128 [endpoint, offset{, counter}], [src], size, [bar]{, mask}{, policy};
+   fabric.try_put.async{.multimem}.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric
+       {.counted::bytes}{.L2::cache_hint}{.cp_mask}.relaxed.sys.b128 [endpoint, offset{, counter}],
+       [src], size, [bar]{, mask}{, policy};
 
-Legal only if:
+**Rules**
 
-* where ``cp_mask``: ``not counted::bytes``
+* With ``.cp_mask``: no ``.counted::bytes``.
 
 .. code-block:: cpp
 
-   template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-   void fabric_try_put(
-     space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
-     BarPtr bar);
+   void fabric_try_put(space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint,
+       uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar);
+   void fabric_try_put_cp_mask(space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint,
+       uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar, uint16_t mask);
+   void fabric_try_put_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint,
+       uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy);
+   void fabric_try_put_cp_mask_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+       uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar, uint16_t mask,
+       uint64_t policy);
+   void fabric_try_put_counted(space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint,
+       uint64_t offset, uint64_t counter, SrcPtr src, uint32_t size, BarPtr bar);
+   void fabric_try_put_counted_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+       uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src, uint32_t size, BarPtr bar,
+       uint64_t policy);
 
-   template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-   void fabric_try_put_cp_mask(
-     space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
-     BarPtr bar, uint16_t mask);
+.. raw:: html
 
-   template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-   void fabric_try_put_L2_cache_hint(
-     space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
-     BarPtr bar, uint64_t policy);
+   <details><summary>More: 12 functions in all</summary>
 
-   template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-   void fabric_try_put_cp_mask_L2_cache_hint(
-     space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
-     BarPtr bar, uint16_t mask, uint64_t policy);
+.. code-block:: text
 
-   template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-   void fabric_try_put_counted(
-     space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src,
-     uint32_t size, BarPtr bar);
+   // Like fabric_try_put: fabric_try_put_multimem
+   // Like fabric_try_put_cp_mask: fabric_try_put_multimem_cp_mask
+   // Like fabric_try_put_L2_cache_hint: fabric_try_put_multimem_L2_cache_hint
+   // Like fabric_try_put_cp_mask_L2_cache_hint: fabric_try_put_multimem_cp_mask_L2_cache_hint
+   // Like fabric_try_put_counted: fabric_try_put_multimem_counted
+   // Like fabric_try_put_counted_L2_cache_hint: fabric_try_put_multimem_counted_L2_cache_hint
 
-   template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-   void fabric_try_put_counted_L2_cache_hint(
-     space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src,
-     uint32_t size, BarPtr bar, uint64_t policy);
+.. raw:: html
 
-   template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-   void fabric_try_put_multimem(
-     space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
-     BarPtr bar);
+   </details>
 
-   template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-   void fabric_try_put_multimem_cp_mask(
-     space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
-     BarPtr bar, uint16_t mask);
+**Needs** sm_100 or later with PTX 9.3.
 
-   template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-   void fabric_try_put_multimem_L2_cache_hint(
-     space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
-     BarPtr bar, uint64_t policy);
+* With ``.L2::cache_hint``: sm_100 or later with PTX 9.4.
 
-   template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-   void fabric_try_put_multimem_cp_mask_L2_cache_hint(
-     space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
-     BarPtr bar, uint16_t mask, uint64_t policy);
-
-   template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-   void fabric_try_put_multimem_counted(
-     space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src,
-     uint32_t size, BarPtr bar);
-
-   template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
-   void fabric_try_put_multimem_counted_L2_cache_hint(
-     space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src,
-     uint32_t size, BarPtr bar, uint64_t policy);
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_100 or later with PTX 9.3
-   * - ``L2::cache_hint``
-     - sm_100 or later with PTX 9.4
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``space``
+     - tag
+     - ``space_shared``
+   * - ``sem``
+     - tag
+     - ``sem_relaxed``
+   * - ``scope``
+     - tag
+     - ``scope_sys``
    * - ``endpoint``
      - ``u32``
      - The logical endpoint.

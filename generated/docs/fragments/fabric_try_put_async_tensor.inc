@@ -2,116 +2,109 @@
 
 .. code-block:: text
 
-   fabric.try_put.async.tensor{.multimem}.<dim>.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric{.counted::bytes}{.L2::cache_hint}.override::global_address{.<override>}.relaxed.sys.b128 [map, endpoint, offset{, counter}{, sizes}{, strides}{, strides_high}, coordinates], [src], size, [bar]{, policy};
+   fabric.try_put.async.tensor{.multimem}.<dim>.shared::cta.tile.mbarrier::complete_tx::16B
+       .mbarrier::report::fabric{.counted::bytes}{.L2::cache_hint}.override::global_address
+       {.<override>}.relaxed.sys.b128 [map, endpoint, offset{, counter}{, sizes}{, strides}{,
+       strides_high}, coordinates], [src], size, [bar]{, policy};
      dim: .1d .2d .3d .4d .5d
      override: .override::global_dim .override::global_dim_stride
 
-Legal only if:
+**Rules**
 
-* where ``override=override::global_dim``: ``dim=1d``
-* where ``override=override::global_dim_stride``: ``dim!=1d``
+* With ``.override::global_dim``: ``.1d``.
+* With ``.override::global_dim_stride``: ``dim`` other than ``.1d``.
 
 .. code-block:: cpp
 
-   template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-   void fabric_try_put_tensor(
-     space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-     const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar);
+   void fabric_try_put_tensor(space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map,
+       uint32_t endpoint, uint64_t offset, const int32_t (&coordinates)[CoordinatesCount],
+       SrcPtr src, uint32_t size, BarPtr bar);
+   void fabric_try_put_tensor_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map,
+       uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[1],
+       const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar);
+   void fabric_try_put_tensor_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map,
+       uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[SizesCount],
+       const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+       const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar);
+   void fabric_try_put_tensor_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+       const void* map, uint32_t endpoint, uint64_t offset,
+       const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+       uint64_t policy);
+   void fabric_try_put_tensor_override_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+       const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[1],
+       const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy);
+   void fabric_try_put_tensor_override_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+       const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[SizesCount],
+       const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+       const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+       uint64_t policy);
+   void fabric_try_put_tensor_counted(space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map,
+       uint32_t endpoint, uint64_t offset, uint64_t counter,
+       const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar);
+   void fabric_try_put_tensor_counted_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+       const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
+       const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
+       BarPtr bar);
 
-   template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-   void fabric_try_put_tensor_override(
-     space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-     const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar);
+.. raw:: html
 
-   template <
-     class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-     class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-   void fabric_try_put_tensor_override(
-     space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-     const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-     const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar);
+   <details><summary>More: 16 functions in all</summary>
 
-   template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-   void fabric_try_put_tensor_L2_cache_hint(
-     space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-     const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy);
+.. code-block:: text
 
-   template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-   void fabric_try_put_tensor_override_L2_cache_hint(
-     space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-     const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
-     uint64_t policy);
+   void fabric_try_put_tensor_counted_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+       const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
+       const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
+       StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src,
+       uint32_t size, BarPtr bar);
+   void fabric_try_put_tensor_counted_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+       const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
+       const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
+       uint64_t policy);
+   void fabric_try_put_tensor_counted_override_L2_cache_hint(space_t<Space>, sem_t<Sem>,
+       scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
+       const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
+       BarPtr bar, uint64_t policy);
+   void fabric_try_put_tensor_counted_override_L2_cache_hint(space_t<Space>, sem_t<Sem>,
+       scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
+       const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
+       StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src,
+       uint32_t size, BarPtr bar, uint64_t policy);
+   // Like fabric_try_put_tensor: fabric_try_put_tensor_multimem
+   // Like fabric_try_put_tensor_override: fabric_try_put_tensor_multimem_override
+   // Like fabric_try_put_tensor_L2_cache_hint: fabric_try_put_tensor_multimem_L2_cache_hint
+   // Like fabric_try_put_tensor_override_L2_cache_hint:
+   //   fabric_try_put_tensor_multimem_override_L2_cache_hint
+   // Like fabric_try_put_tensor_counted: fabric_try_put_tensor_multimem_counted
+   // Like fabric_try_put_tensor_counted_override: fabric_try_put_tensor_multimem_counted_override
+   // Like fabric_try_put_tensor_counted_L2_cache_hint:
+   //   fabric_try_put_tensor_multimem_counted_L2_cache_hint
+   // Like fabric_try_put_tensor_counted_override_L2_cache_hint:
+   //   fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
 
-   template <
-     class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-     class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-   void fabric_try_put_tensor_override_L2_cache_hint(
-     space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-     const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-     const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy);
+.. raw:: html
 
-   template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-   void fabric_try_put_tensor_counted(
-     space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
-     const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar);
+   </details>
 
-   template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-   void fabric_try_put_tensor_counted_override(
-     space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
-     const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar);
+**Needs** sm_107f with PTX 9.4.
 
-   template <
-     class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-     class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-   void fabric_try_put_tensor_counted_override(
-     space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
-     const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-     const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar);
-
-   template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
-   void fabric_try_put_tensor_counted_L2_cache_hint(
-     space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
-     const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy);
-
-   template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
-   void fabric_try_put_tensor_counted_override_L2_cache_hint(
-     space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
-     const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
-     uint64_t policy);
-
-   template <
-     class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-     class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
-   void fabric_try_put_tensor_counted_override_L2_cache_hint(
-     space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
-     const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-     const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy);
-
-The same signatures, with other modifiers: ``fabric_try_put_tensor_multimem``,
-``fabric_try_put_tensor_multimem_override``,
-``fabric_try_put_tensor_multimem_L2_cache_hint``,
-``fabric_try_put_tensor_multimem_override_L2_cache_hint``,
-``fabric_try_put_tensor_multimem_counted``,
-``fabric_try_put_tensor_multimem_counted_override``,
-``fabric_try_put_tensor_multimem_counted_L2_cache_hint``,
-``fabric_try_put_tensor_multimem_counted_override_L2_cache_hint``.
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_107f with PTX 9.4
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``space``
+     - tag
+     - ``space_shared``
+   * - ``sem``
+     - tag
+     - ``sem_relaxed``
+   * - ``scope``
+     - tag
+     - ``scope_sys``
    * - ``map``
      - generic address
      - The tensor map, whose base address the endpoint and offset replace.

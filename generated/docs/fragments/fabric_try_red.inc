@@ -2,76 +2,65 @@
 
 .. code-block:: text
 
-   fabric.try_red.async{.multimem}.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric{.counted::bytes}{.L2::cache_hint}.relaxed.sys.<op>.<type> [endpoint, offset{, counter}], [src], size, [bar]{, policy};
+   fabric.try_red.async{.multimem}.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric
+       {.counted::bytes}{.L2::cache_hint}.relaxed.sys.<op>.<type> [endpoint, offset{, counter}],
+       [src], size, [bar]{, policy};
      op: .and .or .xor .min .max .add
      type: .b32 .b64 .u32 .s32 .u64 .s64 .f16 .bf16 .f32 .f64
 
-Legal only if:
+**Rules**
 
-* where ``op=and|or|xor``: ``type=b32|b64``
-* where ``op=min|max``: ``type=u32|s32|u64|s64|f16|bf16``
-* where ``op=add``: ``type=u32|u64|f16|bf16|f32|f64``
+* With ``.and | .or | .xor``: ``.b32 | .b64``.
+* With ``.min | .max``: ``.u32 | .s32 | .u64 | .s64 | .f16 | .bf16``.
+* With ``.add``: ``.u32 | .u64 | .f16 | .bf16 | .f32 | .f64``.
 
 .. code-block:: cpp
 
-   template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope>
-   void fabric_try_red(
-     op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
-     uint32_t size, BarPtr bar);
+   void fabric_try_red(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint,
+       uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar);
+   void fabric_try_red_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+       uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy);
+   void fabric_try_red_counted(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+       uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src, uint32_t size,
+       BarPtr bar);
+   void fabric_try_red_counted_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+       uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src, uint32_t size, BarPtr bar,
+       uint64_t policy);
+   void fabric_try_red_multimem(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+       uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar);
+   void fabric_try_red_multimem_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+       uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy);
+   void fabric_try_red_multimem_counted(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+       uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src, uint32_t size,
+       BarPtr bar);
+   void fabric_try_red_multimem_counted_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>,
+       scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src,
+       uint32_t size, BarPtr bar, uint64_t policy);
 
-   template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope>
-   void fabric_try_red_L2_cache_hint(
-     op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
-     uint32_t size, BarPtr bar, uint64_t policy);
+**Needs** sm_100 or later with PTX 9.3.
 
-   template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope>
-   void fabric_try_red_counted(
-     op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
-     SrcPtr src, uint32_t size, BarPtr bar);
+* With ``.L2::cache_hint``: sm_100 or later with PTX 9.4.
 
-   template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope>
-   void fabric_try_red_counted_L2_cache_hint(
-     op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
-     SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy);
-
-   template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope>
-   void fabric_try_red_multimem(
-     op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
-     uint32_t size, BarPtr bar);
-
-   template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope>
-   void fabric_try_red_multimem_L2_cache_hint(
-     op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
-     uint32_t size, BarPtr bar, uint64_t policy);
-
-   template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope>
-   void fabric_try_red_multimem_counted(
-     op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
-     SrcPtr src, uint32_t size, BarPtr bar);
-
-   template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope>
-   void fabric_try_red_multimem_counted_L2_cache_hint(
-     op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
-     SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy);
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_100 or later with PTX 9.3
-   * - ``L2::cache_hint``
-     - sm_100 or later with PTX 9.4
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``op``
+     - tag
+     - ``op_and_op``, ``op_or_op``, ``op_xor_op``, ``op_min``, ``op_max`` or ``op_add``
+   * - ``space``
+     - tag
+     - ``space_shared``
+   * - ``sem``
+     - tag
+     - ``sem_relaxed``
+   * - ``scope``
+     - tag
+     - ``scope_sys``
    * - ``endpoint``
      - ``u32``
      - The logical endpoint.

@@ -8,14 +8,7 @@
 
    void fabric_wait();
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_100 or later with PTX 9.3
+**Needs** sm_100 or later with PTX 9.3.
 
 .. code-block:: text
 
@@ -26,18 +19,12 @@
    template <int PendingImm>
    void fabric_wait(n32_t<PendingImm> pending = {});
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_100 or later with PTX 9.5.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_100 or later with PTX 9.5
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

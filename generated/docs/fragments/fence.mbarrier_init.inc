@@ -8,14 +8,21 @@ Releases the calling thread's earlier ``mbarrier_init`` calls to the cluster.
 
 .. code-block:: cpp
 
-   template <dot_sem Sem, dot_scope Scope>
    void fence_mbarrier_init(sem_t<Sem>, scope_t<Scope>);
+
+**Needs** sm_90 or later with PTX 8.0.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
 
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.0
+   * - Operand
+     - Type
+     - Meaning
+   * - ``sem``
+     - tag
+     - ``sem_release``
+   * - ``scope``
+     - tag
+     - ``scope_cluster``

@@ -10,23 +10,12 @@ Orders accesses that reach one location through different virtual addresses.
 .. code-block:: cpp
 
    void fence_proxy_alias();
-
-   template <dot_sem Sem, dot_scope Scope>
    void fence_proxy_alias(sem_t<Sem>, scope_t<Scope>);
-
-   template <dot_sem Sem>
    void fence_proxy_alias(sem_t<Sem>);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_70 or later with PTX 7.5.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_70 or later with PTX 7.5
-   * - ``sem``
-     - sm_90 or later with PTX 9.4
+* With ``<sem>``: sm_90 or later with PTX 9.4.
 
 Orders the calling thread's reads before later writes through another virtual address.
 
@@ -36,16 +25,22 @@ Orders the calling thread's reads before later writes through another virtual ad
 
 .. code-block:: cpp
 
-   template <dot_sem Sem, dot_scope Scope>
    void fence_alias_sync_restrict_read(sem_t<Sem>, scope_t<Scope>);
-
    void fence_alias_sync_restrict_read_release_sys();
+
+**Needs** sm_90 or later with PTX 9.5.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
 
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 9.5
+   * - Operand
+     - Type
+     - Meaning
+   * - ``sem``
+     - tag
+     - ``sem_acquire`` or ``sem_release``
+   * - ``scope``
+     - tag
+     - ``scope_sys``

@@ -10,18 +10,9 @@ Orders ordinary accesses and those of the asynchronous proxy, in one state space
 .. code-block:: cpp
 
    void fence_proxy_async();
-
-   template <dot_space Space>
    void fence_proxy_async(space_t<Space>);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.0
+**Needs** sm_90 or later with PTX 8.0.
 
 Orders ordinary accesses to shared memory before those of the asynchronous proxy.
 
@@ -31,24 +22,16 @@ Orders ordinary accesses to shared memory before those of the asynchronous proxy
      sem: .acquire .release
      space: shared::cluster shared::cta
 
-Legal only if:
+**Rules**
 
-* where ``sem=acquire``: ``space=shared::cluster``
-* where ``sem=release``: ``space=shared::cta``
+* With ``.acquire``: ``space = shared::cluster``.
+* With ``.release``: ``space = shared::cta``.
 
 .. code-block:: cpp
 
-   template <dot_sem Sem, dot_space Space, dot_scope Scope>
    void fence_proxy_async_generic_sync_restrict(sem_t<Sem>, space_t<Space>, scope_t<Scope>);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.6
+**Needs** sm_90 or later with PTX 8.6.
 
 Orders the calling thread's reads of the cluster's shared memory before asynchronous writes to it.
 
@@ -59,14 +42,24 @@ Orders the calling thread's reads of the cluster's shared memory before asynchro
 
 .. code-block:: cpp
 
-   template <dot_sem Sem, dot_scope Scope, dot_space Space>
    void fence_proxy_async_generic_sync_restrict(sem_t<Sem>, scope_t<Scope>, space_t<Space>);
+
+**Needs** sm_90 or later with PTX 9.4.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
 
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 9.4
+   * - Operand
+     - Type
+     - Meaning
+   * - ``space``
+     - tag
+     - ``space_global``, ``space_shared`` or ``space_cluster``
+   * - ``sem``
+     - tag
+     - ``sem_acquire`` or ``sem_release``
+   * - ``scope``
+     - tag
+     - ``scope_cluster`` or ``scope_cta``

@@ -9,17 +9,9 @@ Publishes ordinary writes to a tensor map.
 
 .. code-block:: cpp
 
-   template <dot_sem Sem, dot_scope Scope>
    void fence_proxy_tensormap_generic(sem_t<Sem>, scope_t<Scope>);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.3
+**Needs** sm_90 or later with PTX 8.3.
 
 Makes the tensor copies that follow see a tensor map that was published.
 
@@ -30,25 +22,26 @@ Makes the tensor copies that follow see a tensor map that was published.
 
 .. code-block:: cpp
 
-   template <int SizeImm = 128, dot_sem Sem, dot_scope Scope>
-   void fence_proxy_tensormap_generic(sem_t<Sem>, scope_t<Scope>, const void* addr, n32_t<SizeImm> size = {});
+   template <int SizeImm = 128>
+   void fence_proxy_tensormap_generic(sem_t<Sem>, scope_t<Scope>, const void* addr,
+       n32_t<SizeImm> size = {});
+
+**Needs** sm_90 or later with PTX 8.3.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.3
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``sem``
+     - tag
+     - ``sem_release`` or ``sem_acquire``
+   * - ``scope``
+     - tag
+     - ``scope_cta``, ``scope_cluster``, ``scope_gpu`` or ``scope_sys``
    * - ``addr``
      - generic address
      - The tensor map, in global memory.

@@ -8,21 +8,31 @@ Acquires the cluster's shared memory, or releases the block's, and orders nothin
      sem: .acquire .release
      space: shared::cluster shared::cta
 
-Legal only if:
+**Rules**
 
-* where ``sem=acquire``: ``space=shared::cluster``
-* where ``sem=release``: ``space=shared::cta``
+* With ``.acquire``: ``space = shared::cluster``.
+* With ``.release``: ``space = shared::cta``.
 
 .. code-block:: cpp
 
-   template <dot_sem Sem, dot_space Space, dot_scope Scope>
    void fence_sync_restrict(sem_t<Sem>, space_t<Space>, scope_t<Scope>);
+
+**Needs** sm_90 or later with PTX 8.6.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
 
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.6
+   * - Operand
+     - Type
+     - Meaning
+   * - ``sem``
+     - tag
+     - ``sem_acquire`` or ``sem_release``
+   * - ``space``
+     - tag
+     - ``space_shared`` or ``space_cluster``
+   * - ``scope``
+     - tag
+     - ``scope_cluster``

@@ -11,46 +11,31 @@ Computes ``a * b + c`` on four narrow floats at once, rounding to 8-bit floats.
 
 .. code-block:: cpp
 
-   template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
    CType fma_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c);
-
-   template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
    CType fma_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c);
-
-   template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
    CType fma_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c);
-
-   template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
    CType fma_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c);
-
-   template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
    CType fma_rn_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c);
-
-   template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
    CType fma_rn_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c);
-
-   template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
    CType fma_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c);
-
-   template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
    CType fma_rn_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_100a or sm_103a with PTX 9.4.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_100a or sm_103a with PTX 9.4
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``atype``
+     - tag
+     - ``factor_e5m2x4``, ``factor_e4m3x4``, ``factor_e3m2x4``, ``factor_e2m3x4``, ``factor_e2m1x4``, ``factor_e2m1p4x4`` or ``factor_ue8m0x4``
+   * - ``btype``
+     - tag
+     - ``factor_e5m2x4``, ``factor_e4m3x4``, ``factor_e3m2x4``, ``factor_e2m3x4``, ``factor_e2m1x4``, ``factor_e2m1p4x4`` or ``factor_ue8m0x4``
    * - ``d``
      - output: ``e5m2x4`` or ``e4m3x4``
      - The result.

@@ -6,55 +6,28 @@
      rnd: .rn .rz .rm .rp
      type: .f32 .f32x2 .f64
 
-Legal only if:
+**Rules**
 
-* where ``ftz``: ``type!=f64``
-* where ``sat``: ``type=f32``
+* With ``.ftz``: ``.f32 | .f32x2``.
+* With ``.sat``: ``.f32``.
 
 .. code-block:: cpp
 
-   template <class AType, class BType, class CType>
    AType fma_rn(AType a, BType b, CType c);
-
    float fma_rn_sat(float a, float b, float c);
+   // Like fma_rn: fma_rn_f32x2 fma_rn_ftz_f32x2 fma_rz fma_rz_f32x2 fma_rz_ftz_f32x2 fma_rm
+   //   fma_rm_f32x2 fma_rm_ftz_f32x2 fma_rp fma_rp_f32x2 fma_rp_ftz_f32x2
+   // Like fma_rn_sat: fma_rn_ftz fma_rn_ftz_sat fma_rz_sat fma_rz_ftz fma_rz_ftz_sat fma_rm_sat
+   //   fma_rm_ftz fma_rm_ftz_sat fma_rp_sat fma_rp_ftz fma_rp_ftz_sat
 
-The same signatures, with other modifiers: ``fma_rn_f32x2``,
-``fma_rn_ftz``,
-``fma_rn_ftz_f32x2``,
-``fma_rn_ftz_sat``,
-``fma_rz``,
-``fma_rz_f32x2``,
-``fma_rz_sat``,
-``fma_rz_ftz``,
-``fma_rz_ftz_f32x2``,
-``fma_rz_ftz_sat``,
-``fma_rm``,
-``fma_rm_f32x2``,
-``fma_rm_sat``,
-``fma_rm_ftz``,
-``fma_rm_ftz_f32x2``,
-``fma_rm_ftz_sat``,
-``fma_rp``,
-``fma_rp_f32x2``,
-``fma_rp_sat``,
-``fma_rp_ftz``,
-``fma_rp_ftz_f32x2``,
-``fma_rp_ftz_sat``.
+**Needs** any target.
+
+* With ``.f32x2``: sm_100 or later with PTX 8.6.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - any target
-   * - ``type=f32x2``
-     - sm_100 or later with PTX 8.6
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -5,57 +5,41 @@
    fma.rn{.oob}{.ftz}{.sat}{.relu}.<type> d, a, b, c;
      type: .f16 .f16x2 .bf16 .bf16x2
 
-Legal only if:
+**Rules**
 
-* where ``ftz or sat``: ``type=f16|f16x2``
-* where ``sat``: ``not relu``
-* where ``oob``: ``not ftz and not sat``
+* With ``.ftz`` or ``.sat``: ``.f16 | .f16x2``.
+* With ``.sat``: no ``.relu``.
+* With ``.oob``: no ``.ftz`` and no ``.sat``.
 
 .. code-block:: cpp
 
-   template <class AType, class BType, class CType>
    AType fma_rn_f16(AType a, BType b, CType c);
 
-The same signatures, with other modifiers: ``fma_rn_f16x2``,
-``fma_rn_bf16``,
-``fma_rn_bf16x2``,
-``fma_rn_relu_f16``,
-``fma_rn_relu_f16x2``,
-``fma_rn_relu_bf16``,
-``fma_rn_relu_bf16x2``,
-``fma_rn_sat_f16``,
-``fma_rn_sat_f16x2``,
-``fma_rn_ftz_f16``,
-``fma_rn_ftz_f16x2``,
-``fma_rn_ftz_relu_f16``,
-``fma_rn_ftz_relu_f16x2``,
-``fma_rn_ftz_sat_f16``,
-``fma_rn_ftz_sat_f16x2``,
-``fma_rn_oob_f16``,
-``fma_rn_oob_f16x2``,
-``fma_rn_oob_bf16``,
-``fma_rn_oob_bf16x2``,
-``fma_rn_oob_relu_f16``,
-``fma_rn_oob_relu_f16x2``,
-``fma_rn_oob_relu_bf16``,
-``fma_rn_oob_relu_bf16x2``.
+.. raw:: html
+
+   <details><summary>More: 24 functions in all</summary>
+
+.. code-block:: text
+
+   // Like fma_rn_f16: fma_rn_f16x2 fma_rn_bf16 fma_rn_bf16x2 fma_rn_relu_f16 fma_rn_relu_f16x2
+   //   fma_rn_relu_bf16 fma_rn_relu_bf16x2 fma_rn_sat_f16 fma_rn_sat_f16x2 fma_rn_ftz_f16
+   //   fma_rn_ftz_f16x2 fma_rn_ftz_relu_f16 fma_rn_ftz_relu_f16x2 fma_rn_ftz_sat_f16
+   //   fma_rn_ftz_sat_f16x2 fma_rn_oob_f16 fma_rn_oob_f16x2 fma_rn_oob_bf16 fma_rn_oob_bf16x2
+   //   fma_rn_oob_relu_f16 fma_rn_oob_relu_f16x2 fma_rn_oob_relu_bf16 fma_rn_oob_relu_bf16x2
+
+.. raw:: html
+
+   </details>
+
+**Needs** sm_53 or later with PTX 4.2.
+
+* With ``.relu`` or ``.bf16 | .bf16x2``: sm_80 or later with PTX 7.0.
+* With ``.oob``: sm_90 or later with PTX 8.1.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_53 or later with PTX 4.2
-   * - ``relu or type=bf16|bf16x2``
-     - sm_80 or later with PTX 7.0
-   * - ``oob``
-     - sm_90 or later with PTX 8.1
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

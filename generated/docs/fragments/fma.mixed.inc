@@ -10,33 +10,13 @@ Adds the product of two 16-bit floats to a single-precision value, with a single
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
    float fma_rn_f32_f16(AType a, BType b, float c);
+   // Like fma_rn_f32_f16: fma_rn_f32_bf16 fma_rn_sat_f32_f16 fma_rn_sat_f32_bf16 fma_rz_f32_f16
+   //   fma_rz_f32_bf16 fma_rz_sat_f32_f16 fma_rz_sat_f32_bf16 fma_rm_f32_f16 fma_rm_f32_bf16
+   //   fma_rm_sat_f32_f16 fma_rm_sat_f32_bf16 fma_rp_f32_f16 fma_rp_f32_bf16 fma_rp_sat_f32_f16
+   //   fma_rp_sat_f32_bf16
 
-The same signatures, with other modifiers: ``fma_rn_f32_bf16``,
-``fma_rn_sat_f32_f16``,
-``fma_rn_sat_f32_bf16``,
-``fma_rz_f32_f16``,
-``fma_rz_f32_bf16``,
-``fma_rz_sat_f32_f16``,
-``fma_rz_sat_f32_bf16``,
-``fma_rm_f32_f16``,
-``fma_rm_f32_bf16``,
-``fma_rm_sat_f32_f16``,
-``fma_rm_sat_f32_bf16``,
-``fma_rp_f32_f16``,
-``fma_rp_f32_bf16``,
-``fma_rp_sat_f32_f16``,
-``fma_rp_sat_f32_bf16``.
-
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_100 or later with PTX 8.6
+**Needs** sm_100 or later with PTX 8.6.
 
 Widens the pair ``a`` to single precision, then computes ``a * b + c`` with a single rounding.
 
@@ -48,42 +28,21 @@ Widens the pair ``a`` to single precision, then computes ``a * b + c`` with a si
 
 .. code-block:: cpp
 
-   template <class AType, class BType, class CType>
    BType fma_rn_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c);
-
-   template <class AType, class BType, class CType>
    BType fma_rn_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c);
-
-   template <class AType, class BType, class CType>
    BType fma_rz_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c);
-
-   template <class AType, class BType, class CType>
    BType fma_rz_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c);
-
-   template <class AType, class BType, class CType>
    BType fma_rm_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c);
-
-   template <class AType, class BType, class CType>
    BType fma_rm_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c);
-
-   template <class AType, class BType, class CType>
    BType fma_rp_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c);
-
-   template <class AType, class BType, class CType>
    BType fma_rp_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_107f with PTX 9.4.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_107f with PTX 9.4
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

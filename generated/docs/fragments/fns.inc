@@ -6,21 +6,14 @@
 
 .. code-block:: cpp
 
-   template <class MaskType>
    uint32_t fns(MaskType mask, uint32_t base, int32_t offset);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_35 or later with PTX 6.0.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_35 or later with PTX 6.0
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -6,17 +6,9 @@
 
 .. code-block:: cpp
 
-   template <class AddrPtr, dot_space Space>
    uint32_t getctarank(space_t<Space>, AddrPtr addr);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 7.8
+**Needs** sm_90 or later with PTX 7.8.
 
 .. code-block:: text
 
@@ -26,14 +18,7 @@
 
    uint32_t getctarank(const void* addr);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 7.8
+**Needs** sm_90 or later with PTX 7.8.
 
 Tells which block of the cluster owns a shared-memory address that is held in 64 bits.
 
@@ -43,25 +28,21 @@ Tells which block of the cluster owns a shared-memory address that is held in 64
 
 .. code-block:: cpp
 
-   template <dot_space Space>
    uint32_t getctarank_u64(space_t<Space>, uint64_t addr);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_90 or later with PTX 7.8.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 7.8
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``space``
+     - tag
+     - ``space_cluster``
    * - ``rank``
      - output: ``u32``
      - The block's rank in the cluster.

@@ -10,14 +10,7 @@ Lets the next grid start, once every block of this one has made this call or has
 
    void griddepcontrol_launch_dependents();
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 7.8
+**Needs** sm_90 or later with PTX 7.8.
 
 Waits until the grids before this one have ended, and their writes are visible.
 
@@ -29,11 +22,4 @@ Waits until the grids before this one have ended, and their writes are visible.
 
    void griddepcontrol_wait();
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 7.8
+**Needs** sm_90 or later with PTX 7.8.

@@ -7,29 +7,24 @@
 
 .. code-block:: cpp
 
-   template <dot_space Space>
    bool isspacep(space_t<Space>, const void* addr);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** any target.
 
-   * - Forms
-     - Need
-   * - All
-     - any target
-   * - ``space=param``
-     - sm_70 or later with PTX 7.7
-   * - ``space=shared::cluster``
-     - sm_90 or later with PTX 7.8
+* With ``.param``: sm_70 or later with PTX 7.7.
+* With ``.shared::cluster``: sm_90 or later with PTX 7.8.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``space``
+     - tag
+     - ``space_global``, ``space_shared``, ``space_cluster``, ``space_local``, ``space_const`` or ``space_param``
    * - ``inside``
      - output: ``pred``
      - Whether it does.

@@ -8,23 +8,15 @@
 .. code-block:: cpp
 
    bool istypep_texref(uint64_t handle);
-
    bool istypep_samplerref(uint64_t handle);
-
    bool istypep_surfref(uint64_t handle);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_35 or later with PTX 4.0.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_35 or later with PTX 4.0
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

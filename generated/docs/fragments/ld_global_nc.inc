@@ -2,74 +2,58 @@
 
 .. code-block:: text
 
-   ld.global{.<cop>}.nc{.<L1>}{.L2::cache_hint}{.<prefetch_size>}{.<vec>}.<type> d, [addr]{, policy};
+   ld.global{.<cop>}.nc{.<L1>}{.L2::cache_hint}{.<prefetch_size>}{.<vec>}.<type> d, [addr]{,
+       policy};
      cop: .ca .cg .cs
      L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
      prefetch_size: .L2::64B .L2::128B .L2::256B
      vec: .v2 .v4
      type: .b8 .b16 .b32 .b64 .b128
 
-Legal only if:
+**Rules**
 
-* where ``cop``: ``not L1 and not L2``
-* where ``vec and not wide``: ``type!=b128``
-* where ``vec=v4 and not wide``: ``type!=b64``
+* With ``<cop>``: no ``<L1>``.
+* With ``<vec>``: ``type`` other than ``.b128``.
+* With ``.v4``: ``type`` other than ``.b64``.
 
 .. code-block:: cpp
 
-   template <class AddrPtr, dot_space Space, class... Hints>
    pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints...);
-
-   template <class AddrPtr, dot_space Space, class DType, int DCount, class... Hints>
    void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...);
-
-   template <class AddrPtr, dot_space Space, class... Hints>
    pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...);
-
-   template <class AddrPtr, dot_space Space, class DType, int DCount, class... Hints>
-   void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...);
-
-   template <class AddrPtr, dot_space Space>
+   void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy,
+       Hints...);
    pointee<AddrPtr> ld_nc_L2_256B(space_t<Space>, AddrPtr addr);
-
-   template <class AddrPtr, dot_space Space>
    pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B(space_t<Space>, AddrPtr addr, uint64_t policy);
 
-The same signatures, with other modifiers: ``ld_nc_L1_evict_first``,
-``ld_nc_L1_evict_first_L2_256B``,
-``ld_nc_L1_evict_first_L2_cache_hint``,
-``ld_nc_L1_evict_first_L2_cache_hint_L2_256B``,
-``ld_nc_L1_evict_last``,
-``ld_nc_L1_evict_last_L2_256B``,
-``ld_nc_L1_evict_last_L2_cache_hint``,
-``ld_nc_L1_evict_last_L2_cache_hint_L2_256B``,
-``ld_nc_L1_no_allocate``,
-``ld_nc_L1_no_allocate_L2_256B``,
-``ld_nc_L1_no_allocate_L2_cache_hint``,
-``ld_nc_L1_no_allocate_L2_cache_hint_L2_256B``.
+.. raw:: html
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - any target
-   * - ``L1``
-     - sm_70 or later with PTX 7.4
-   * - ``prefetch_size``
-     - sm_75 or later with PTX 7.4
-   * - ``prefetch_size=L2::256B``
-     - sm_80 or later with PTX 7.0
-   * - ``type=b128``
-     - sm_70 or later with PTX 8.3
-   * - ``L2::cache_hint=L2::cache_hint``
-     - sm_80 or later with PTX 7.4
+   <details><summary>More: 16 functions in all</summary>
 
 .. code-block:: text
 
-   ld.global{.<cop>}.nc{.<L1>}{.<L2>}{.L2::cache_hint}{.<prefetch_size>}.<vec>.<type> d, [addr]{, policy};
+   // Like ld_nc_L2_256B: ld_nc_L1_evict_first ld_nc_L1_evict_first_L2_256B ld_nc_L1_evict_last
+   //   ld_nc_L1_evict_last_L2_256B ld_nc_L1_no_allocate ld_nc_L1_no_allocate_L2_256B
+   // Like ld_nc_L2_cache_hint_L2_256B: ld_nc_L1_evict_first_L2_cache_hint
+   //   ld_nc_L1_evict_first_L2_cache_hint_L2_256B ld_nc_L1_evict_last_L2_cache_hint
+   //   ld_nc_L1_evict_last_L2_cache_hint_L2_256B ld_nc_L1_no_allocate_L2_cache_hint
+   //   ld_nc_L1_no_allocate_L2_cache_hint_L2_256B
+
+.. raw:: html
+
+   </details>
+
+**Needs** any target.
+
+* With ``<L1>``: sm_70 or later with PTX 7.4.
+* With ``<prefetch_size>``: sm_75 or later with PTX 7.4.
+* With ``.L2::256B`` or ``.L2::cache_hint``: sm_80 or later with PTX 7.4.
+* With ``.b128``: sm_70 or later with PTX 8.3.
+
+.. code-block:: text
+
+   ld.global{.<cop>}.nc{.<L1>}{.<L2>}{.L2::cache_hint}{.<prefetch_size>}.<vec>.<type> d, [addr]{,
+       policy};
      cop: .ca .cg .cs
      L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
      L2: .L2::evict_normal .L2::evict_first .L2::evict_last
@@ -77,78 +61,56 @@ The same signatures, with other modifiers: ``ld_nc_L1_evict_first``,
      vec: .v4 .v8
      type: .b64 .b32
 
-Legal only if:
+**Rules**
 
-* where ``cop``: ``not L1 and not L2``
-* where ``vec and not wide``: ``type!=b128``
-* where ``vec=v4 and not wide``: ``type!=b64``
+* With ``<cop>``: no ``<L1>`` and no ``<L2>``.
 
 .. code-block:: cpp
 
-   template <class AddrPtr, dot_space Space, class DType, int DCount, class... Hints>
    void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...);
+   void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy,
+       Hints...);
 
-   template <class AddrPtr, dot_space Space, class DType, int DCount, class... Hints>
-   void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...);
-
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_100 or later with PTX 8.8
+**Needs** sm_100 or later with PTX 8.8.
 
 .. code-block:: text
 
-   ld.global{.<cop>}.nc{.<L1>}{.<L2>}{.L2::cache_hint}{.<prefetch_size>}.v4.b64 d, [addr]{, policy};
+   ld.global{.<cop>}.nc{.<L1>}{.<L2>}{.L2::cache_hint}{.<prefetch_size>}.v4.b64 d, [addr]{,
+       policy};
      cop: .ca .cg .cs
      L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
      L2: .L2::evict_normal .L2::evict_first .L2::evict_last
      prefetch_size: .L2::64B .L2::128B .L2::256B
 
-Legal only if:
+**Rules**
 
-* where ``cop``: ``not L1 and not L2``
-* where ``vec and not wide``: ``type!=b128``
-* where ``vec=v4 and not wide``: ``type!=b64``
+* With ``<cop>``: no ``<L1>`` and no ``<L2>``.
 
 .. code-block:: cpp
 
-   template <class AddrPtr, dot_space Space, class... Hints>
    pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints...);
-
-   template <class AddrPtr, dot_space Space, class... Hints>
    pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...);
-
-   template <class AddrPtr, dot_space Space>
    pointee<AddrPtr> ld_nc_L2_256B(space_t<Space>, AddrPtr addr);
-
-   template <class AddrPtr, dot_space Space>
    pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B(space_t<Space>, AddrPtr addr, uint64_t policy);
 
-The same signatures, with other modifiers: ``ld_nc_L1_evict_first``,
-``ld_nc_L1_evict_first_L2_256B``,
-``ld_nc_L1_evict_first_L2_cache_hint``,
-``ld_nc_L1_evict_first_L2_cache_hint_L2_256B``,
-``ld_nc_L1_evict_last``,
-``ld_nc_L1_evict_last_L2_256B``,
-``ld_nc_L1_evict_last_L2_cache_hint``,
-``ld_nc_L1_evict_last_L2_cache_hint_L2_256B``,
-``ld_nc_L1_no_allocate``,
-``ld_nc_L1_no_allocate_L2_256B``,
-``ld_nc_L1_no_allocate_L2_cache_hint``,
-``ld_nc_L1_no_allocate_L2_cache_hint_L2_256B``.
+.. raw:: html
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+   <details><summary>More: 16 functions in all</summary>
 
-   * - Forms
-     - Need
-   * - All
-     - sm_100 or later with PTX 8.8
+.. code-block:: text
+
+   // Like ld_nc_L2_256B: ld_nc_L1_evict_first ld_nc_L1_evict_first_L2_256B ld_nc_L1_evict_last
+   //   ld_nc_L1_evict_last_L2_256B ld_nc_L1_no_allocate ld_nc_L1_no_allocate_L2_256B
+   // Like ld_nc_L2_cache_hint_L2_256B: ld_nc_L1_evict_first_L2_cache_hint
+   //   ld_nc_L1_evict_first_L2_cache_hint_L2_256B ld_nc_L1_evict_last_L2_cache_hint
+   //   ld_nc_L1_evict_last_L2_cache_hint_L2_256B ld_nc_L1_no_allocate_L2_cache_hint
+   //   ld_nc_L1_no_allocate_L2_cache_hint_L2_256B
+
+.. raw:: html
+
+   </details>
+
+**Needs** sm_100 or later with PTX 8.8.
 
 Loads a read-only signed byte or short, and extends its sign to 32 bits.
 
@@ -160,48 +122,34 @@ Loads a read-only signed byte or short, and extends its sign to 32 bits.
      prefetch_size: .L2::64B .L2::128B .L2::256B
      type: .s8 .s16
 
-Legal only if:
+**Rules**
 
-* where ``cop``: ``not L1 and not L2``
+* With ``<cop>``: no ``<L1>``.
 
 .. code-block:: cpp
 
-   template <class AddrPtr, dot_space Space, class... Hints>
    int32_t ld_nc_s8(space_t<Space>, AddrPtr addr, Hints...);
-
-   template <class AddrPtr, dot_space Space, class... Hints>
    int32_t ld_nc_s16(space_t<Space>, AddrPtr addr, Hints...);
-
-   template <class AddrPtr, dot_space Space, class... Hints>
    int32_t ld_nc_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...);
-
-   template <class AddrPtr, dot_space Space, class... Hints>
    int32_t ld_nc_L2_cache_hint_s16(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** any target.
 
-   * - Forms
-     - Need
-   * - All
-     - any target
-   * - ``L1``
-     - sm_70 or later with PTX 7.4
-   * - ``prefetch_size``
-     - sm_75 or later with PTX 7.4
-   * - ``prefetch_size=L2::256B``
-     - sm_80 or later with PTX 7.0
-   * - ``L2::cache_hint=L2::cache_hint``
-     - sm_80 or later with PTX 7.4
+* With ``<L1>``: sm_70 or later with PTX 7.4.
+* With ``<prefetch_size>``: sm_75 or later with PTX 7.4.
+* With ``.L2::256B`` or ``.L2::cache_hint``: sm_80 or later with PTX 7.4.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``space``
+     - tag
+     - ``space_global``
    * - ``d``
      - output: ``b8``, ``b16``, ``b32``, ``b64``, ``b128``, ``b256`` or ``s32``, array of 2, 4 or 8
      - The value.
@@ -211,3 +159,15 @@ Legal only if:
    * - ``policy``
      - ``u64``
      - A cache policy from ``createpolicy``.
+   * - ``cop``
+     - hint
+     - ``cop_ca``, ``cop_cg`` or ``cop_cs``
+   * - ``L1``
+     - hint
+     - ``L1_evict_normal``, ``L1_evict_unchanged``, ``L1_evict_first``, ``L1_evict_last`` or ``L1_no_allocate``
+   * - ``prefetch_size``
+     - hint
+     - ``L2_64B``, ``L2_128B`` or ``L2_256B``
+   * - ``L2``
+     - hint
+     - ``L2_evict_normal``, ``L2_evict_first`` or ``L2_evict_last``

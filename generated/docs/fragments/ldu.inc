@@ -6,35 +6,21 @@
      vec: .v2 .v4
      type: .b8 .b16 .b32 .b64 .b128
 
-Legal only if:
+**Rules**
 
-* where ``vec``: ``type!=b128``
-* where ``vec=v4``: ``type!=b64``
+* With ``<vec>``: ``type`` other than ``.b128``.
+* With ``.v4``: ``type`` other than ``.b64``.
 
 .. code-block:: cpp
 
-   template <class AddrPtr>
    pointee<AddrPtr> ldu(AddrPtr addr);
-
-   template <class AddrPtr, class DType, int DCount>
    void ldu(DType (&d)[DCount], AddrPtr addr);
-
-   template <class AddrPtr, dot_space Space>
    pointee<AddrPtr> ldu(space_t<Space>, AddrPtr addr);
-
-   template <class AddrPtr, dot_space Space, class DType, int DCount>
    void ldu(space_t<Space>, DType (&d)[DCount], AddrPtr addr);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** any target.
 
-   * - Forms
-     - Need
-   * - All
-     - any target
-   * - ``type=b128``
-     - sm_70 or later with PTX 8.3
+* With ``.b128``: sm_70 or later with PTX 8.3.
 
 Loads a signed byte or short that the whole warp reads, and extends its sign to 32 bits.
 
@@ -45,34 +31,24 @@ Loads a signed byte or short that the whole warp reads, and extends its sign to 
 
 .. code-block:: cpp
 
-   template <class AddrPtr>
    int32_t ldu_s8(AddrPtr addr);
-
-   template <class AddrPtr, dot_space Space>
    int32_t ldu_s8(space_t<Space>, AddrPtr addr);
-
-   template <class AddrPtr>
    int32_t ldu_s16(AddrPtr addr);
-
-   template <class AddrPtr, dot_space Space>
    int32_t ldu_s16(space_t<Space>, AddrPtr addr);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** any target.
 
-   * - Forms
-     - Need
-   * - All
-     - any target
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``space``
+     - tag
+     - ``space_global``
    * - ``d``
      - output: ``b8``, ``b16``, ``b32``, ``b64``, ``b128`` or ``s32``, array of 2 or 4
      - The value.

@@ -6,17 +6,10 @@
 
 .. code-block:: cpp
 
-   template <int TableImm, class AType, class BType, class CType>
+   template <int TableImm>
    AType lop3(AType a, BType b, CType c, n32_t<TableImm> table = {});
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_50 or later with PTX 4.3
+**Needs** sm_50 or later with PTX 4.3.
 
 Applies any Boolean function of three inputs to each bit, and tests the result against zero.
 
@@ -27,24 +20,17 @@ Applies any Boolean function of three inputs to each bit, and tests the result a
 
 .. code-block:: cpp
 
-   template <int TableImm, class AType, class BType, class CType>
+   template <int TableImm>
    AType lop3_or(bool& p, AType a, BType b, CType c, bool q, n32_t<TableImm> table = {});
-
-   template <int TableImm, class AType, class BType, class CType>
+   template <int TableImm>
    AType lop3_and(bool& p, AType a, BType b, CType c, bool q, n32_t<TableImm> table = {});
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_70 or later with PTX 8.2.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_70 or later with PTX 8.2
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -6,44 +6,24 @@
      rnd: .rn .rz .rm .rp
      type: .f32 .f64
 
-Legal only if:
+**Rules**
 
-* where ``ftz or sat``: ``type=f32``
+* With ``.ftz`` or ``.sat``: ``.f32``.
 
 .. code-block:: cpp
 
-   template <class AType, class BType, class CType>
    AType mad_rn(AType a, BType b, CType c);
-
    float mad_rn_sat(float a, float b, float c);
+   // Like mad_rn: mad_rz mad_rm mad_rp
+   // Like mad_rn_sat: mad_rn_ftz mad_rn_ftz_sat mad_rz_sat mad_rz_ftz mad_rz_ftz_sat mad_rm_sat
+   //   mad_rm_ftz mad_rm_ftz_sat mad_rp_sat mad_rp_ftz mad_rp_ftz_sat
 
-The same signatures, with other modifiers: ``mad_rn_ftz``,
-``mad_rn_ftz_sat``,
-``mad_rz``,
-``mad_rz_sat``,
-``mad_rz_ftz``,
-``mad_rz_ftz_sat``,
-``mad_rm``,
-``mad_rm_sat``,
-``mad_rm_ftz``,
-``mad_rm_ftz_sat``,
-``mad_rp``,
-``mad_rp_sat``,
-``mad_rp_ftz``,
-``mad_rp_ftz_sat``.
+**Needs** any target.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - any target
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

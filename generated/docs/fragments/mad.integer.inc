@@ -6,36 +6,24 @@
      mode: .lo .hi .wide
      type: .u16 .u32 .u64 .s16 .s32 .s64
 
-Legal only if:
+**Rules**
 
-* where ``mode=wide``: ``type<64``
-* where ``sat``: ``mode=hi and type=s32``
+* With ``.wide``: ``.u16 | .u32 | .s16 | .s32``.
+* With ``.sat``: ``.hi`` and ``.s32``.
 
 .. code-block:: cpp
 
-   template <class AType, class BType, class CType>
    AType mad_lo(AType a, BType b, CType c);
-
-   template <class AType, class BType, class CType>
    AType mad_hi(AType a, BType b, CType c);
-
    int32_t mad_hi_sat(int32_t a, int32_t b, int32_t c);
-
-   template <class AType, class BType, class CType>
    CType mad_wide(AType a, BType b, CType c);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** any target.
 
-   * - Forms
-     - Need
-   * - All
-     - any target
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

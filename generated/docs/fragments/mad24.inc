@@ -6,32 +6,22 @@
      half: .lo .hi
      type: .u32 .s32
 
-Legal only if:
+**Rules**
 
-* where ``sat``: ``half=hi and type=s32``
+* With ``.sat``: ``.hi`` and ``.s32``.
 
 .. code-block:: cpp
 
-   template <class AType, class BType, class CType>
    AType mad24_lo(AType a, BType b, CType c);
-
-   template <class AType, class BType, class CType>
    AType mad24_hi(AType a, BType b, CType c);
-
    int32_t mad24_hi_sat(int32_t a, int32_t b, int32_t c);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** any target.
 
-   * - Forms
-     - Need
-   * - All
-     - any target
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -8,22 +8,12 @@
 
 .. code-block:: cpp
 
-   template <class AType, class BType, class CType>
    AType mad_lo_cc(AType a, BType b, CType c);
-
-   template <class AType, class BType, class CType>
    AType mad_hi_cc(AType a, BType b, CType c);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** any target.
 
-   * - Forms
-     - Need
-   * - All
-     - any target
-   * - ``type=u64|s64``
-     - sm_35 or later with PTX 4.3
+* With ``.u64 | .s64``: sm_35 or later with PTX 4.3.
 
 Adds ``a * b`` to ``d`` in one asm statement, which is one row of a long multiplication.
 
@@ -39,23 +29,16 @@ Adds ``a * b`` to ``d`` in one asm statement, which is one row of a long multipl
 
 .. code-block:: cpp
 
-   template <class DType, int DCount, class AType, int ACount, class BType>
    DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], BType b);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** any target.
 
-   * - Forms
-     - Need
-   * - All
-     - any target
-   * - ``type=u64|s64``
-     - sm_35 or later with PTX 4.3
+* With ``.u64``: sm_35 or later with PTX 4.3.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

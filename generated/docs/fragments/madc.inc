@@ -8,32 +8,19 @@
 
 .. code-block:: cpp
 
-   template <class AType, class BType, class CType>
    AType madc_lo(AType a, BType b, CType c);
-
-   template <class AType, class BType, class CType>
    AType madc_lo_cc(AType a, BType b, CType c);
-
-   template <class AType, class BType, class CType>
    AType madc_hi(AType a, BType b, CType c);
-
-   template <class AType, class BType, class CType>
    AType madc_hi_cc(AType a, BType b, CType c);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** any target.
 
-   * - Forms
-     - Need
-   * - All
-     - any target
-   * - ``type=u64|s64``
-     - sm_35 or later with PTX 4.3
+* With ``.u64 | .s64``: sm_35 or later with PTX 4.3.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -6,17 +6,9 @@
 
 .. code-block:: cpp
 
-   template <class AddrPtr, dot_space Space>
    cluster_address<target<AddrPtr>> mapa(space_t<Space>, AddrPtr addr, uint32_t rank);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 7.8
+**Needs** sm_90 or later with PTX 7.8.
 
 .. code-block:: text
 
@@ -24,17 +16,9 @@
 
 .. code-block:: cpp
 
-   template <class AddrPtr>
    target<AddrPtr>* mapa(AddrPtr addr, uint32_t rank);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 7.8
+**Needs** sm_90 or later with PTX 7.8.
 
 Maps a shared-memory address that is held in 64 bits.
 
@@ -44,25 +28,21 @@ Maps a shared-memory address that is held in 64 bits.
 
 .. code-block:: cpp
 
-   template <dot_space Space>
    uint64_t mapa_u64(space_t<Space>, uint64_t addr, uint32_t rank);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_90 or later with PTX 7.8.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 7.8
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``space``
+     - tag
+     - ``space_cluster``
    * - ``d``
      - output: cluster address
      - The twin's address, for forms that take ``space_cluster``.

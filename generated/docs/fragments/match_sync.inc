@@ -7,20 +7,10 @@
 
 .. code-block:: cpp
 
-   template <class ValueType>
    uint32_t match_any_sync(ValueType value, uint32_t members);
-
-   template <class ValueType>
    uint32_t match_sync_any(ValueType value, uint32_t members);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_70 or later with PTX 6.0
+**Needs** sm_70 or later with PTX 6.0.
 
 Tells whether all the given lanes hold the same bits.
 
@@ -31,30 +21,17 @@ Tells whether all the given lanes hold the same bits.
 
 .. code-block:: cpp
 
-   template <class ValueType>
    uint32_t match_all_sync(ValueType value, uint32_t members);
-
-   template <class ValueType>
    uint32_t match_all_sync(bool& same, ValueType value, uint32_t members);
-
-   template <class ValueType>
    uint32_t match_sync_all(ValueType value, uint32_t members);
-
-   template <class ValueType>
    uint32_t match_sync_all(bool& same, ValueType value, uint32_t members);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_70 or later with PTX 6.0.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_70 or later with PTX 6.0
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

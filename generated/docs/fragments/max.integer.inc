@@ -5,51 +5,30 @@
    max{.relu}.<type> d, a, b;
      type: .u16 .u32 .u64 .s16 .s32 .s64 .u16x2 .s16x2 .u8x4 .s8x4
 
-Legal only if:
+**Rules**
 
-* where ``relu``: ``type=s32|s16x2|s8x4``
+* With ``.relu``: ``.s32 | .s16x2 | .s8x4``.
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
    AType max(AType a, BType b);
-
-   template <class AType, class BType>
    AType max_u16x2(AType a, BType b);
-
-   template <class AType, class BType>
    AType max_s16x2(AType a, BType b);
-
-   template <class AType, class BType>
    AType max_u8x4(AType a, BType b);
-
-   template <class AType, class BType>
    AType max_s8x4(AType a, BType b);
-
    int32_t max_relu(int32_t a, int32_t b);
-
-   template <class AType, class BType>
    AType max_relu_s16x2(AType a, BType b);
-
-   template <class AType, class BType>
    AType max_relu_s8x4(AType a, BType b);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** any target.
 
-   * - Forms
-     - Need
-   * - All
-     - any target
-   * - ``relu or type=u16x2|s16x2``
-     - sm_90 or later with PTX 8.0
-   * - ``type=u8x4|s8x4``
-     - sm_120f with PTX 9.2, sm_107f with PTX 9.4
+* With ``.relu`` or ``.u16x2 | .s16x2``: sm_90 or later with PTX 8.0.
+* With ``.u8x4 | .s8x4``: sm_120f with PTX 9.2, sm_107f with PTX 9.4.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

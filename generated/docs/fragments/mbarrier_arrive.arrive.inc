@@ -9,96 +9,66 @@
 
 .. code-block:: cpp
 
-   template <class AddrPtr>
    uint64_t mbarrier_arrive(AddrPtr addr);
-
-   template <class AddrPtr>
    uint64_t mbarrier_arrive(AddrPtr addr, uint32_t count);
-
-   template <class AddrPtr, dot_space Space>
    uint64_t mbarrier_arrive(space_t<Space>, AddrPtr addr);
-
-   template <class AddrPtr, dot_space Space>
    uint64_t mbarrier_arrive(space_t<Space>, AddrPtr addr, uint32_t count);
-
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    uint64_t mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr);
+   uint64_t mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+       uint32_t count);
 
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-   uint64_t mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count);
+**Needs** sm_80 or later with PTX 7.0.
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_80 or later with PTX 7.0
-   * - ``count and not noComplete``
-     - sm_90 or later with PTX 7.8
-   * - ``sem``
-     - sm_80 or later with PTX 8.0
-   * - ``sem=relaxed``
-     - sm_90 or later with PTX 8.6
-   * - ``scope=cluster``
-     - sm_90 or later with PTX 7.8
+* With ``count``: sm_90 or later with PTX 7.8.
+* With ``<sem>``: sm_80 or later with PTX 8.0.
+* With ``.relaxed``: sm_90 or later with PTX 8.6.
+* With ``.cluster``: sm_90 or later with PTX 8.0.
 
 Arrives at a barrier in any block of the cluster.
 
 .. code-block:: text
 
-   mbarrier.arrive{.<sem>.<scope>}.shared::cluster{.multicast::cluster::32b}.b64 _, [addr]{, count}{, blocks};
+   mbarrier.arrive{.<sem>.<scope>}.shared::cluster{.multicast::cluster::32b}.b64 _, [addr]{,
+       count}{, blocks};
      sem: .release .relaxed
      scope: .cta .cluster
 
 .. code-block:: cpp
 
-   template <class AddrPtr>
    void mbarrier_arrive(space_cluster_t, AddrPtr addr);
-
-   template <class AddrPtr>
    void mbarrier_arrive(space_cluster_t, AddrPtr addr, uint32_t count);
-
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    void mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr);
-
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    void mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t count);
-
-   template <class AddrPtr, dot_space Space>
    void mbarrier_arrive_multicast_32b(space_t<Space>, AddrPtr addr, uint32_t blocks);
+   void mbarrier_arrive_multicast_32b(space_t<Space>, AddrPtr addr, uint32_t count,
+       uint32_t blocks);
+   void mbarrier_arrive_multicast_32b(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+       uint32_t blocks);
+   void mbarrier_arrive_multicast_32b(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+       uint32_t count, uint32_t blocks);
 
-   template <class AddrPtr, dot_space Space>
-   void mbarrier_arrive_multicast_32b(space_t<Space>, AddrPtr addr, uint32_t count, uint32_t blocks);
+**Needs** sm_90 or later with PTX 8.0.
 
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-   void mbarrier_arrive_multicast_32b(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t blocks);
+* With ``.relaxed``: sm_90 or later with PTX 8.6.
+* With ``.multicast::cluster::32b``: sm_107f with PTX 9.4.
 
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-   void mbarrier_arrive_multicast_32b(
-     sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count, uint32_t blocks);
-
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.0
-   * - ``sem=relaxed``
-     - sm_90 or later with PTX 8.6
-   * - ``multicast=multicast::cluster::32b``
-     - sm_107f with PTX 9.4
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``space``
+     - tag
+     - ``space_shared``, ``space_generic`` or ``space_cluster``
+   * - ``sem``
+     - tag
+     - ``sem_release`` or ``sem_relaxed``
+   * - ``scope``
+     - tag
+     - ``scope_cta`` or ``scope_cluster``
    * - ``state``
      - output: ``u64``
      - The phase before this arrival, for ``mbarrier_test_wait`` and ``mbarrier_try_wait``.

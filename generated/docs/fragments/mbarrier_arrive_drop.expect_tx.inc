@@ -10,69 +10,56 @@ Announces transaction bytes to a barrier in shared memory, then arrives once and
 
 .. code-block:: cpp
 
-   template <class AddrPtr>
    uint64_t mbarrier_arrive_drop_expect_tx(AddrPtr addr, uint32_t bytes);
-
-   template <class AddrPtr, dot_space Space>
    uint64_t mbarrier_arrive_drop_expect_tx(space_t<Space>, AddrPtr addr, uint32_t bytes);
+   uint64_t mbarrier_arrive_drop_expect_tx(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+       AddrPtr addr, uint32_t bytes);
 
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-   uint64_t mbarrier_arrive_drop_expect_tx(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes);
+**Needs** sm_90 or later with PTX 8.0.
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.0
-   * - ``sem=relaxed``
-     - sm_90 or later with PTX 8.6
+* With ``.relaxed``: sm_90 or later with PTX 8.6.
 
 Announces transaction bytes to a barrier in any block of the cluster, then arrives once and leaves.
 
 .. code-block:: text
 
-   mbarrier.arrive_drop.expect_tx{.<sem>.<scope>}.shared::cluster{.multicast::cluster::32b}.b64 _, [addr], bytes{, blocks};
+   mbarrier.arrive_drop.expect_tx{.<sem>.<scope>}.shared::cluster{.multicast::cluster::32b}.b64 _,
+       [addr], bytes{, blocks};
      sem: .release .relaxed
      scope: .cta .cluster
 
 .. code-block:: cpp
 
-   template <class AddrPtr>
    void mbarrier_arrive_drop_expect_tx(space_cluster_t, AddrPtr addr, uint32_t bytes);
+   void mbarrier_arrive_drop_expect_tx(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr,
+       uint32_t bytes);
+   void mbarrier_arrive_drop_expect_tx_multicast(space_t<Space>, AddrPtr addr, uint32_t bytes,
+       uint32_t blocks);
+   void mbarrier_arrive_drop_expect_tx_multicast(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+       AddrPtr addr, uint32_t bytes, uint32_t blocks);
 
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-   void mbarrier_arrive_drop_expect_tx(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t bytes);
+**Needs** sm_90 or later with PTX 8.0.
 
-   template <class AddrPtr, dot_space Space>
-   void mbarrier_arrive_drop_expect_tx_multicast(space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks);
+* With ``.relaxed``: sm_90 or later with PTX 8.6.
+* With ``.multicast::cluster::32b``: sm_107f with PTX 9.4.
 
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-   void mbarrier_arrive_drop_expect_tx_multicast(
-     sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks);
-
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.0
-   * - ``sem=relaxed``
-     - sm_90 or later with PTX 8.6
-   * - ``multicast=multicast::cluster::32b``
-     - sm_107f with PTX 9.4
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``space``
+     - tag
+     - ``space_shared``, ``space_generic`` or ``space_cluster``
+   * - ``sem``
+     - tag
+     - ``sem_release`` or ``sem_relaxed``
+   * - ``scope``
+     - tag
+     - ``scope_cta`` or ``scope_cluster``
    * - ``state``
      - output: ``u64``
      - The phase before this arrival, for ``mbarrier_test_wait`` and ``mbarrier_try_wait``.

@@ -9,33 +9,32 @@ Arrives at a barrier in shared memory and leaves, promising that this does not c
 
 .. code-block:: cpp
 
-   template <class AddrPtr>
    uint64_t mbarrier_arrive_drop_no_complete(AddrPtr addr, uint32_t count);
-
-   template <class AddrPtr, dot_space Space>
    uint64_t mbarrier_arrive_drop_no_complete(space_t<Space>, AddrPtr addr, uint32_t count);
+   uint64_t mbarrier_arrive_drop_no_complete(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+       AddrPtr addr, uint32_t count);
 
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-   uint64_t mbarrier_arrive_drop_no_complete(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count);
+**Needs** sm_80 or later with PTX 7.0.
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+* With ``.release``: sm_80 or later with PTX 8.0.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_80 or later with PTX 7.0
-   * - ``sem``
-     - sm_80 or later with PTX 8.0
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``space``
+     - tag
+     - ``space_shared`` or ``space_generic``
+   * - ``sem``
+     - tag
+     - ``sem_release``
+   * - ``scope``
+     - tag
+     - ``scope_cta``
    * - ``state``
      - output: ``u64``
      - The phase before this arrival, for ``mbarrier_test_wait`` and ``mbarrier_try_wait``.

@@ -7,28 +7,25 @@
 
 .. code-block:: cpp
 
-   template <class AddrPtr, dot_layout Layout>
    bool mbarrier_check_layout(layout_t<Layout>, AddrPtr addr);
-
-   template <class AddrPtr, dot_layout Layout, dot_space Space>
    bool mbarrier_check_layout(layout_t<Layout>, space_t<Space>, AddrPtr addr);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_90 or later with PTX 9.3.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 9.3
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``layout``
+     - tag
+     - ``layout_v0`` or ``layout_v1``
+   * - ``space``
+     - tag
+     - ``space_shared`` or ``space_generic``
    * - ``matches``
      - output: ``pred``
      - Whether the barrier has this layout.

@@ -2,50 +2,47 @@
 
 .. code-block:: text
 
-   mbarrier.expect_tx{.relaxed.<scope>}{.<space>}{.multicast::cluster::32b}.b64 [addr], bytes{, blocks};
+   mbarrier.expect_tx{.relaxed.<scope>}{.<space>}{.multicast::cluster::32b}.b64 [addr], bytes{,
+       blocks};
      scope: .cta .cluster
      space: .shared::cta .shared::cluster
 
-Legal only if:
+**Rules**
 
-* where ``multicast``: ``space!=shared::cta``
+* With ``.multicast::cluster::32b``: ``.shared::cluster | .generic``.
 
 .. code-block:: cpp
 
-   template <class AddrPtr>
    void mbarrier_expect_tx(AddrPtr addr, uint32_t bytes);
-
-   template <class AddrPtr, dot_space Space>
    void mbarrier_expect_tx(space_t<Space>, AddrPtr addr, uint32_t bytes);
+   void mbarrier_expect_tx(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+       uint32_t bytes);
+   void mbarrier_expect_tx_multicast_32b(space_t<Space>, AddrPtr addr, uint32_t bytes,
+       uint32_t blocks);
+   void mbarrier_expect_tx_multicast_32b(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+       uint32_t bytes, uint32_t blocks);
 
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-   void mbarrier_expect_tx(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes);
+**Needs** sm_90 or later with PTX 8.0.
 
-   template <class AddrPtr, dot_space Space>
-   void mbarrier_expect_tx_multicast_32b(space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks);
+* With ``.multicast::cluster::32b``: sm_107f with PTX 9.4.
 
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-   void mbarrier_expect_tx_multicast_32b(
-     sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks);
-
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.0
-   * - ``multicast=multicast::cluster::32b``
-     - sm_107f with PTX 9.4
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``space``
+     - tag
+     - ``space_shared``, ``space_cluster`` or ``space_generic``
+   * - ``sem``
+     - tag
+     - ``sem_relaxed``
+   * - ``scope``
+     - tag
+     - ``scope_cta`` or ``scope_cluster``
    * - ``addr``
      - shared, cluster or generic address of ``b64``
      - The barrier.

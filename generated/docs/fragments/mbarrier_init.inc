@@ -7,36 +7,29 @@
 
 .. code-block:: cpp
 
-   template <class AddrPtr>
    void mbarrier_init(AddrPtr addr, uint32_t count);
-
-   template <class AddrPtr, dot_layout Layout>
    void mbarrier_init(layout_t<Layout>, AddrPtr addr, uint32_t count);
-
-   template <class AddrPtr, dot_space Space>
    void mbarrier_init(space_t<Space>, AddrPtr addr, uint32_t count);
-
-   template <class AddrPtr, dot_layout Layout, dot_space Space>
    void mbarrier_init(layout_t<Layout>, space_t<Space>, AddrPtr addr, uint32_t count);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_80 or later with PTX 7.0.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_80 or later with PTX 7.0
-   * - ``layout``
-     - sm_90 or later with PTX 9.3
+* With ``<layout>``: sm_90 or later with PTX 9.3.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``layout``
+     - tag
+     - ``layout_v0`` or ``layout_v1``
+   * - ``space``
+     - tag
+     - ``space_shared`` or ``space_generic``
    * - ``addr``
      - shared or generic address of ``b64``
      - The barrier, aligned to 8 bytes.

@@ -6,28 +6,22 @@
 
 .. code-block:: cpp
 
-   template <class AddrPtr>
    void mbarrier_inval(AddrPtr addr);
-
-   template <class AddrPtr, dot_space Space>
    void mbarrier_inval(space_t<Space>, AddrPtr addr);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_80 or later with PTX 7.0.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_80 or later with PTX 7.0
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``space``
+     - tag
+     - ``space_shared`` or ``space_generic``
    * - ``addr``
      - shared or generic address of ``b64``
      - The barrier.

@@ -7,28 +7,23 @@
 .. code-block:: cpp
 
    uint32_t mbarrier_pending_count(uint64_t state);
-
-   template <dot_layout Layout>
    uint32_t mbarrier_pending_count(layout_t<Layout>, uint64_t state);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_80 or later with PTX 7.0.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_80 or later with PTX 7.0
-   * - ``layout``
-     - sm_90 or later with PTX 9.3
+* With ``.layout::v0``: sm_90 or later with PTX 9.3.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``layout``
+     - tag
+     - ``layout_v0``
    * - ``count``
      - output: ``u32``
      - The pending arrivals just before the one that returned ``state``.

@@ -9,40 +9,35 @@
 
 .. code-block:: cpp
 
-   template <class AddrPtr>
    bool mbarrier_test_wait(AddrPtr addr, uint64_t state);
-
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    bool mbarrier_test_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t state);
-
-   template <class AddrPtr, dot_space Space>
    bool mbarrier_test_wait(space_t<Space>, AddrPtr addr, uint64_t state);
+   bool mbarrier_test_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+       uint64_t state);
 
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-   bool mbarrier_test_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t state);
+**Needs** sm_80 or later with PTX 7.0.
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+* With ``<sem>``: sm_80 or later with PTX 8.0.
+* With ``.relaxed``: sm_90 or later with PTX 8.6.
+* With ``.cluster``: sm_90 or later with PTX 8.0.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_80 or later with PTX 7.0
-   * - ``sem``
-     - sm_80 or later with PTX 8.0
-   * - ``sem=relaxed``
-     - sm_90 or later with PTX 8.6
-   * - ``scope=cluster``
-     - sm_90 or later with PTX 7.8
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``sem``
+     - tag
+     - ``sem_acquire`` or ``sem_relaxed``
+   * - ``scope``
+     - tag
+     - ``scope_cta`` or ``scope_cluster``
+   * - ``space``
+     - tag
+     - ``space_shared`` or ``space_generic``
    * - ``done``
      - output: ``pred``
      - Whether the phase has completed.

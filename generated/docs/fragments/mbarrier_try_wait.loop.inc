@@ -12,24 +12,13 @@ Waits, without a time limit, until the phase that an arrival returned has comple
 
 .. code-block:: cpp
 
-   template <class AddrPtr>
    void mbarrier_wait(AddrPtr addr, uint64_t state);
-
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    void mbarrier_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t state);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_90 or later with PTX 7.8.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 7.8
-   * - ``sem``
-     - sm_90 or later with PTX 8.0
-   * - ``sem=relaxed``
-     - sm_90 or later with PTX 8.6
+* With ``<sem>``: sm_90 or later with PTX 8.0.
+* With ``.relaxed``: sm_90 or later with PTX 8.6.
 
 Waits, without a time limit, until the phase of this parity has completed.
 
@@ -43,32 +32,28 @@ Waits, without a time limit, until the phase of this parity has completed.
 
 .. code-block:: cpp
 
-   template <class AddrPtr>
    void mbarrier_wait_parity(AddrPtr addr, uint32_t phase);
-
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    void mbarrier_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_90 or later with PTX 7.8.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 7.8
-   * - ``sem``
-     - sm_90 or later with PTX 8.0
-   * - ``sem=relaxed``
-     - sm_90 or later with PTX 8.6
+* With ``<sem>``: sm_90 or later with PTX 8.0.
+* With ``.relaxed``: sm_90 or later with PTX 8.6.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``sem``
+     - tag
+     - ``sem_acquire`` or ``sem_relaxed``
+   * - ``scope``
+     - tag
+     - ``scope_cta`` or ``scope_cluster``
    * - ``addr``
      - shared address of ``b64``
      - The barrier, in the calling block.

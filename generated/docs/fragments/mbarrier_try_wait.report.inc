@@ -2,145 +2,104 @@
 
 .. code-block:: text
 
-   mbarrier.try_wait.phase_type::primary.<sem>.<scope>{.shared::cta}.b64 done|reported{, report}, [addr], state{, ns};
+   mbarrier.try_wait.phase_type::primary.<sem>.<scope>{.shared::cta}.b64 done|reported{, report},
+       [addr], state{, ns};
      sem: .acquire .relaxed
      scope: .cta .cluster
 
 .. code-block:: cpp
 
-   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
-   bool mbarrier_try_wait(
-     mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr, uint64_t state);
+   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported,
+       AddrPtr addr, uint64_t state);
+   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported,
+       AddrPtr addr, uint64_t state, uint32_t ns);
+   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported,
+       uint8_t& report, AddrPtr addr, uint64_t state);
+   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported,
+       uint8_t& report, AddrPtr addr, uint64_t state, uint32_t ns);
+   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+       bool& reported, AddrPtr addr, uint64_t state);
+   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+       bool& reported, AddrPtr addr, uint64_t state, uint32_t ns);
+   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+       bool& reported, uint8_t& report, AddrPtr addr, uint64_t state);
+   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+       bool& reported, uint8_t& report, AddrPtr addr, uint64_t state, uint32_t ns);
 
-   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
-   bool mbarrier_try_wait(
-     mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr, uint64_t state,
-     uint32_t ns);
-
-   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
-   bool mbarrier_try_wait(
-     mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report, AddrPtr addr,
-     uint64_t state);
-
-   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
-   bool mbarrier_try_wait(
-     mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report, AddrPtr addr,
-     uint64_t state, uint32_t ns);
-
-   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space>
-   bool mbarrier_try_wait(
-     mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
-     uint64_t state);
-
-   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space>
-   bool mbarrier_try_wait(
-     mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
-     uint64_t state, uint32_t ns);
-
-   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space>
-   bool mbarrier_try_wait(
-     mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, uint8_t& report,
-     AddrPtr addr, uint64_t state);
-
-   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space>
-   bool mbarrier_try_wait(
-     mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, uint8_t& report,
-     AddrPtr addr, uint64_t state, uint32_t ns);
-
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 9.3
+**Needs** sm_90 or later with PTX 9.3.
 
 .. code-block:: text
 
-   mbarrier.try_wait.parity.<phase_type>.<sem>.<scope>{.shared::cta}.b64 done{|reported}{, report}, [addr], phase{, ns};
+   mbarrier.try_wait.parity.<phase_type>.<sem>.<scope>{.shared::cta}.b64 done{|reported}{, report},
+       [addr], phase{, ns};
      phase_type: .phase_type::primary .phase_type::conditional
      sem: .acquire .relaxed
      scope: .cta .cluster
 
-Legal only if:
+**Rules**
 
-* where ``report``: ``reported``
+* With ``report``: ``reported``.
 
 .. code-block:: cpp
 
-   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
-   bool mbarrier_try_wait_parity(
-     mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr, uint32_t phase);
+   bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+       bool& reported, AddrPtr addr, uint32_t phase);
+   bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+       bool& reported, AddrPtr addr, uint32_t phase, uint32_t ns);
+   bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+       bool& reported, uint8_t& report, AddrPtr addr, uint32_t phase);
+   bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+       bool& reported, uint8_t& report, AddrPtr addr, uint32_t phase, uint32_t ns);
+   bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+       AddrPtr addr, uint32_t phase);
+   bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+       AddrPtr addr, uint32_t phase, uint32_t ns);
+   bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+       space_t<Space>, bool& reported, AddrPtr addr, uint32_t phase);
+   bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+       space_t<Space>, bool& reported, AddrPtr addr, uint32_t phase, uint32_t ns);
 
-   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
-   bool mbarrier_try_wait_parity(
-     mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr, uint32_t phase,
-     uint32_t ns);
+.. raw:: html
 
-   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
-   bool mbarrier_try_wait_parity(
-     mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report, AddrPtr addr,
-     uint32_t phase);
+   <details><summary>More overloads</summary>
 
-   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
-   bool mbarrier_try_wait_parity(
-     mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report, AddrPtr addr,
-     uint32_t phase, uint32_t ns);
+.. code-block:: text
 
-   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
-   bool mbarrier_try_wait_parity(
-     mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase);
+   bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+       space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr, uint32_t phase);
+   bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+       space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr, uint32_t phase, uint32_t ns);
+   bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+       space_t<Space>, AddrPtr addr, uint32_t phase);
+   bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+       space_t<Space>, AddrPtr addr, uint32_t phase, uint32_t ns);
 
-   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
-   bool mbarrier_try_wait_parity(
-     mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase, uint32_t ns);
+.. raw:: html
 
-   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space>
-   bool mbarrier_try_wait_parity(
-     mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
-     uint32_t phase);
+   </details>
 
-   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space>
-   bool mbarrier_try_wait_parity(
-     mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
-     uint32_t phase, uint32_t ns);
+**Needs** sm_90 or later with PTX 9.3.
 
-   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space>
-   bool mbarrier_try_wait_parity(
-     mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, uint8_t& report,
-     AddrPtr addr, uint32_t phase);
-
-   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space>
-   bool mbarrier_try_wait_parity(
-     mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, uint8_t& report,
-     AddrPtr addr, uint32_t phase, uint32_t ns);
-
-   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space>
-   bool mbarrier_try_wait_parity(
-     mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t phase);
-
-   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space>
-   bool mbarrier_try_wait_parity(
-     mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t phase,
-     uint32_t ns);
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 9.3
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``phase_type``
+     - tag
+     - ``mbarrier_phase_primary`` or ``mbarrier_phase_conditional``
+   * - ``sem``
+     - tag
+     - ``sem_acquire`` or ``sem_relaxed``
+   * - ``scope``
+     - tag
+     - ``scope_cta`` or ``scope_cluster``
+   * - ``space``
+     - tag
+     - ``space_shared`` or ``space_generic``
    * - ``done``
      - output: ``pred``
      - Whether the phase has completed.

@@ -8,50 +8,39 @@
 
 .. code-block:: cpp
 
-   template <class AddrPtr>
    bool mbarrier_try_wait(AddrPtr addr, uint64_t state);
-
-   template <class AddrPtr>
    bool mbarrier_try_wait(AddrPtr addr, uint64_t state, uint32_t ns);
-
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t state);
-
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t state, uint32_t ns);
-
-   template <class AddrPtr, dot_space Space>
    bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, uint64_t state);
-
-   template <class AddrPtr, dot_space Space>
    bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, uint64_t state, uint32_t ns);
+   bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+       uint64_t state);
+   bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t state,
+       uint32_t ns);
 
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-   bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t state);
+**Needs** sm_90 or later with PTX 7.8.
 
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-   bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t state, uint32_t ns);
+* With ``<sem>``: sm_90 or later with PTX 8.0.
+* With ``.relaxed``: sm_90 or later with PTX 8.6.
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 7.8
-   * - ``sem``
-     - sm_90 or later with PTX 8.0
-   * - ``sem=relaxed``
-     - sm_90 or later with PTX 8.6
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``sem``
+     - tag
+     - ``sem_acquire`` or ``sem_relaxed``
+   * - ``scope``
+     - tag
+     - ``scope_cta`` or ``scope_cluster``
+   * - ``space``
+     - tag
+     - ``space_shared`` or ``space_generic``
    * - ``done``
      - output: ``pred``
      - Whether the phase has completed.

@@ -5,41 +5,25 @@
    min{.ftz}{.NaN}{.xorsign.abs}.<type> d, a, b;
      type: .f32 .f64
 
-Legal only if:
+**Rules**
 
-* where ``ftz or NaN or xorsign.abs``: ``type=f32``
+* With ``.ftz`` or ``.NaN`` or ``.xorsign.abs``: ``.f32``.
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
    AType min(AType a, BType b);
-
    float min_xorsign_abs(float a, float b);
-
    float min_NaN(float a, float b);
-
    float min_NaN_xorsign_abs(float a, float b);
-
    float min_ftz(float a, float b);
-
    float min_ftz_xorsign_abs(float a, float b);
-
    float min_ftz_NaN(float a, float b);
-
    float min_ftz_NaN_xorsign_abs(float a, float b);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** any target.
 
-   * - Forms
-     - Need
-   * - All
-     - any target
-   * - ``NaN``
-     - sm_80 or later with PTX 7.0
-   * - ``xorsign.abs``
-     - sm_86 or later with PTX 7.2
+* With ``.NaN``: sm_80 or later with PTX 7.0.
+* With ``.xorsign.abs``: sm_86 or later with PTX 7.2.
 
 Picks the smallest of three floats.
 
@@ -50,33 +34,20 @@ Picks the smallest of three floats.
 .. code-block:: cpp
 
    float min(float a, float b, float c);
-
    float min_NaN(float a, float b, float c);
-
    float min_ftz(float a, float b, float c);
-
    float min_ftz_NaN(float a, float b, float c);
-
    float min_abs(float a, float b, float c);
-
    float min_NaN_abs(float a, float b, float c);
-
    float min_ftz_abs(float a, float b, float c);
-
    float min_ftz_NaN_abs(float a, float b, float c);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_100 or later with PTX 8.8.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_100 or later with PTX 8.8
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -5,53 +5,39 @@
    min{.ftz}{.NaN}{.xorsign.abs}.<type> d, a, b;
      type: .f16 .f16x2 .bf16 .bf16x2
 
-Legal only if:
+**Rules**
 
-* where ``ftz``: ``type=f16|f16x2``
+* With ``.ftz``: ``.f16 | .f16x2``.
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
    AType min_f16(AType a, BType b);
 
-The same signatures, with other modifiers: ``min_f16x2``,
-``min_bf16``,
-``min_bf16x2``,
-``min_xorsign_abs_f16``,
-``min_xorsign_abs_f16x2``,
-``min_xorsign_abs_bf16``,
-``min_xorsign_abs_bf16x2``,
-``min_NaN_f16``,
-``min_NaN_f16x2``,
-``min_NaN_bf16``,
-``min_NaN_bf16x2``,
-``min_NaN_xorsign_abs_f16``,
-``min_NaN_xorsign_abs_f16x2``,
-``min_NaN_xorsign_abs_bf16``,
-``min_NaN_xorsign_abs_bf16x2``,
-``min_ftz_f16``,
-``min_ftz_f16x2``,
-``min_ftz_xorsign_abs_f16``,
-``min_ftz_xorsign_abs_f16x2``,
-``min_ftz_NaN_f16``,
-``min_ftz_NaN_f16x2``,
-``min_ftz_NaN_xorsign_abs_f16``,
-``min_ftz_NaN_xorsign_abs_f16x2``.
+.. raw:: html
+
+   <details><summary>More: 24 functions in all</summary>
+
+.. code-block:: text
+
+   // Like min_f16: min_f16x2 min_bf16 min_bf16x2 min_xorsign_abs_f16 min_xorsign_abs_f16x2
+   //   min_xorsign_abs_bf16 min_xorsign_abs_bf16x2 min_NaN_f16 min_NaN_f16x2 min_NaN_bf16
+   //   min_NaN_bf16x2 min_NaN_xorsign_abs_f16 min_NaN_xorsign_abs_f16x2 min_NaN_xorsign_abs_bf16
+   //   min_NaN_xorsign_abs_bf16x2 min_ftz_f16 min_ftz_f16x2 min_ftz_xorsign_abs_f16
+   //   min_ftz_xorsign_abs_f16x2 min_ftz_NaN_f16 min_ftz_NaN_f16x2 min_ftz_NaN_xorsign_abs_f16
+   //   min_ftz_NaN_xorsign_abs_f16x2
+
+.. raw:: html
+
+   </details>
+
+**Needs** sm_80 or later with PTX 7.0.
+
+* With ``.xorsign.abs``: sm_86 or later with PTX 7.2.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_80 or later with PTX 7.0
-   * - ``xorsign.abs``
-     - sm_86 or later with PTX 7.2
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -7,41 +7,28 @@
      atype: .tf32 .bf16
      btype: .tf32 .bf16
 
-Legal only if:
+**Rules**
 
-* where ``shape=m16n8k4``: ``atype=tf32``
-* where ``shape=m16n8k16``: ``atype=bf16``
+* With ``.m16n8k4``: ``atype = tf32``.
+* With ``.m16n8k16``: ``atype = bf16``.
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
-   void mma_m16n8k4_row_col_f32_tf32_tf32_f32(
-     float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]);
+   void mma_m16n8k4_row_col_f32_tf32_tf32_f32(float (&d)[4], const AType (&a)[2],
+       const BType (&b)[1], const float (&c)[4]);
+   void mma_m16n8k8_row_col_f32_bf16_bf16_f32(float (&d)[4], const AType (&a)[2],
+       const BType (&b)[1], const float (&c)[4]);
+   void mma_m16n8k8_row_col_f32_tf32_tf32_f32(float (&d)[4], const AType (&a)[4],
+       const BType (&b)[2], const float (&c)[4]);
+   void mma_m16n8k16_row_col_f32_bf16_bf16_f32(float (&d)[4], const AType (&a)[4],
+       const BType (&b)[2], const float (&c)[4]);
 
-   template <class AType, class BType>
-   void mma_m16n8k8_row_col_f32_bf16_bf16_f32(
-     float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]);
+**Needs** sm_80 or later with PTX 7.0.
 
-   template <class AType, class BType>
-   void mma_m16n8k8_row_col_f32_tf32_tf32_f32(
-     float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]);
-
-   template <class AType, class BType>
-   void mma_m16n8k16_row_col_f32_bf16_bf16_f32(
-     float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]);
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_80 or later with PTX 7.0
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

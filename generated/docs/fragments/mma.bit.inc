@@ -10,46 +10,28 @@ Combines each row of A with each column of B bit by bit, counts the ones, and ad
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
-   void mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(
-     int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]);
+   void mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(int32_t (&d)[2], const AType (&a)[1],
+       const BType (&b)[1], const int32_t (&c)[2]);
+   void mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(int32_t (&d)[2], const AType (&a)[1],
+       const BType (&b)[1], const int32_t (&c)[2]);
+   void mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(int32_t (&d)[4], const AType (&a)[2],
+       const BType (&b)[1], const int32_t (&c)[4]);
+   void mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(int32_t (&d)[4], const AType (&a)[2],
+       const BType (&b)[1], const int32_t (&c)[4]);
+   void mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(int32_t (&d)[4], const AType (&a)[4],
+       const BType (&b)[2], const int32_t (&c)[4]);
+   void mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(int32_t (&d)[4], const AType (&a)[4],
+       const BType (&b)[2], const int32_t (&c)[4]);
 
-   template <class AType, class BType>
-   void mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(
-     int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]);
+**Needs** sm_75 or later with PTX 7.0.
 
-   template <class AType, class BType>
-   void mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(
-     int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]);
+* With ``.m16n8k128 | .m16n8k256``: sm_80 or later with PTX 7.0.
+* With ``.and``: sm_80 or later with PTX 7.1.
 
-   template <class AType, class BType>
-   void mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(
-     int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]);
-
-   template <class AType, class BType>
-   void mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(
-     int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]);
-
-   template <class AType, class BType>
-   void mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(
-     int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]);
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_75 or later with PTX 7.0
-   * - ``shape!=m8n8k128``
-     - sm_80 or later with PTX 7.0
-   * - ``bit_op=and``
-     - sm_80 or later with PTX 7.1
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

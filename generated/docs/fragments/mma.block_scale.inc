@@ -4,7 +4,8 @@ Multiplies two small matrices of a warp, with a scale factor for each block alon
 
 .. code-block:: text
 
-   mma.sync.aligned.<shape>.row.col.<kind>.block_scale{.<scale_vec>}.f32.<atype>.<btype>.f32.<stype> d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
+   mma.sync.aligned.<shape>.row.col.<kind>.block_scale{.<scale_vec>}.f32.<atype>.<btype>.f32
+       .<stype> d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
      shape: .m16n8k32 .m16n8k64
      kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
      scale_vec: .scale_vec::1X .scale_vec::2X .scale_vec::4X
@@ -12,93 +13,100 @@ Multiplies two small matrices of a warp, with a scale factor for each block alon
      btype: .e4m3 .e5m2 .e3m2 .e2m3 .e2m1
      stype: .ue8m0 .ue4m3
 
-Legal only if:
+**Rules**
 
-* where ``kind!=kind::mxf8f6f4``: ``atype=e2m1 and btype=e2m1``
-* where ``kind=kind::mxf8f6f4``: ``scale_vec=none|scale_vec::1X``
-* where ``kind=kind::mxf4``: ``scale_vec=none|scale_vec::2X``
-* where ``kind=kind::mxf4nvf4``: ``scale_vec=scale_vec::2X|scale_vec::4X``
-* where ``stype=ue4m3``: ``scale_vec=scale_vec::4X``
+* With ``.kind::mxf4 | .kind::mxf4nvf4``: ``atype = e2m1`` and ``btype = e2m1``.
+* With ``.kind::mxf8f6f4``: no ``.scale_vec::2X | .scale_vec::4X``.
+* With ``.kind::mxf4``: no ``.scale_vec::1X | .scale_vec::4X``.
+* With ``.kind::mxf4nvf4``: ``.scale_vec::2X | .scale_vec::4X``.
+* With ``.ue4m3``: ``.scale_vec::4X``.
 
 .. code-block:: cpp
 
-   template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
-   void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
-     kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-     uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b);
+   void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(kind_t<Kind>, float (&d)[4],
+       const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
+       uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b);
 
-The same signatures, with other modifiers: ``mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0``,
-``mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0``,
-``mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0``,
-``mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0``,
-``mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0``,
-``mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3``.
+.. raw:: html
+
+   <details><summary>More: 54 functions in all</summary>
+
+.. code-block:: text
+
+   // Like mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0:
+   //   mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0
+   //   mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0
+   //   mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0
+   //   mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0
+   //   mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0
+   //   mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3
+
+.. raw:: html
+
+   </details>
+
+**Needs** sm_120a with PTX 8.7, sm_120f with PTX 8.8.
+
+* With ``.ue8m0`` and ``.scale_vec::4X``: sm_120f with PTX 9.1.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_120a with PTX 8.7, sm_120f with PTX 8.8
-   * - ``stype=ue8m0 and scale_vec=scale_vec::4X``
-     - sm_120f with PTX 9.1
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``kind``
+     - tag
+     - ``kind_mxf8f6f4``, ``kind_mxf4`` or ``kind_mxf4nvf4``
    * - ``d``
      - output: ``f32``, array of 4
      - This lane's part of the result.

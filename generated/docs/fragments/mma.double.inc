@@ -8,43 +8,46 @@
 
 .. code-block:: cpp
 
-   void mma_m8n8k4_row_col_f64_f64_f64_f64(
-     double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]);
+   void mma_m8n8k4_row_col_f64_f64_f64_f64(double (&d)[2], const double (&a)[1],
+       const double (&b)[1], const double (&c)[2]);
+   void mma_m16n8k4_row_col_f64_f64_f64_f64(double (&d)[4], const double (&a)[2],
+       const double (&b)[1], const double (&c)[4]);
+   void mma_m16n8k8_row_col_f64_f64_f64_f64(double (&d)[4], const double (&a)[4],
+       const double (&b)[2], const double (&c)[4]);
+   void mma_m16n8k16_row_col_f64_f64_f64_f64(double (&d)[4], const double (&a)[8],
+       const double (&b)[4], const double (&c)[4]);
 
-The same signatures, with other modifiers: ``mma_m8n8k4_row_col_f64_f64_f64_f64_rn``,
-``mma_m8n8k4_row_col_f64_f64_f64_f64_rz``,
-``mma_m8n8k4_row_col_f64_f64_f64_f64_rm``,
-``mma_m8n8k4_row_col_f64_f64_f64_f64_rp``,
-``mma_m16n8k4_row_col_f64_f64_f64_f64``,
-``mma_m16n8k4_row_col_f64_f64_f64_f64_rn``,
-``mma_m16n8k4_row_col_f64_f64_f64_f64_rz``,
-``mma_m16n8k4_row_col_f64_f64_f64_f64_rm``,
-``mma_m16n8k4_row_col_f64_f64_f64_f64_rp``,
-``mma_m16n8k8_row_col_f64_f64_f64_f64``,
-``mma_m16n8k8_row_col_f64_f64_f64_f64_rn``,
-``mma_m16n8k8_row_col_f64_f64_f64_f64_rz``,
-``mma_m16n8k8_row_col_f64_f64_f64_f64_rm``,
-``mma_m16n8k8_row_col_f64_f64_f64_f64_rp``,
-``mma_m16n8k16_row_col_f64_f64_f64_f64``,
-``mma_m16n8k16_row_col_f64_f64_f64_f64_rn``,
-``mma_m16n8k16_row_col_f64_f64_f64_f64_rz``,
-``mma_m16n8k16_row_col_f64_f64_f64_f64_rm``,
-``mma_m16n8k16_row_col_f64_f64_f64_f64_rp``.
+.. raw:: html
+
+   <details><summary>More: 20 functions in all</summary>
+
+.. code-block:: text
+
+   // Like mma_m8n8k4_row_col_f64_f64_f64_f64: mma_m8n8k4_row_col_f64_f64_f64_f64_rn
+   //   mma_m8n8k4_row_col_f64_f64_f64_f64_rz mma_m8n8k4_row_col_f64_f64_f64_f64_rm
+   //   mma_m8n8k4_row_col_f64_f64_f64_f64_rp
+   // Like mma_m16n8k4_row_col_f64_f64_f64_f64: mma_m16n8k4_row_col_f64_f64_f64_f64_rn
+   //   mma_m16n8k4_row_col_f64_f64_f64_f64_rz mma_m16n8k4_row_col_f64_f64_f64_f64_rm
+   //   mma_m16n8k4_row_col_f64_f64_f64_f64_rp
+   // Like mma_m16n8k8_row_col_f64_f64_f64_f64: mma_m16n8k8_row_col_f64_f64_f64_f64_rn
+   //   mma_m16n8k8_row_col_f64_f64_f64_f64_rz mma_m16n8k8_row_col_f64_f64_f64_f64_rm
+   //   mma_m16n8k8_row_col_f64_f64_f64_f64_rp
+   // Like mma_m16n8k16_row_col_f64_f64_f64_f64: mma_m16n8k16_row_col_f64_f64_f64_f64_rn
+   //   mma_m16n8k16_row_col_f64_f64_f64_f64_rz mma_m16n8k16_row_col_f64_f64_f64_f64_rm
+   //   mma_m16n8k16_row_col_f64_f64_f64_f64_rp
+
+.. raw:: html
+
+   </details>
+
+**Needs** sm_80 or later with PTX 7.0.
+
+* With ``shape`` other than ``.m8n8k4``: sm_90 or later with PTX 7.8.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_80 or later with PTX 7.0
-   * - ``shape!=m8n8k4``
-     - sm_90 or later with PTX 7.8
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -10,79 +10,61 @@
 
 .. code-block:: cpp
 
-   template <dot_kind Kind, class DType, class AType, class BType, class CType>
-   void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
-     kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]);
+   void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
+       const BType (&b)[2], const CType (&c)[2]);
+   void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(kind_t<Kind>, float (&d)[4], const AType (&a)[4],
+       const BType (&b)[2], const float (&c)[4]);
 
-   template <dot_kind Kind, class AType, class BType>
-   void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
-     kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]);
+.. raw:: html
 
-The same signatures, with other modifiers: ``mma_m16n8k32_row_col_f16_e4m3_e5m2_f16``,
-``mma_m16n8k32_row_col_f16_e5m2_e4m3_f16``,
-``mma_m16n8k32_row_col_f16_e5m2_e5m2_f16``,
-``mma_m16n8k32_row_col_f32_e4m3_e5m2_f32``,
-``mma_m16n8k32_row_col_f32_e5m2_e4m3_f32``,
-``mma_m16n8k32_row_col_f32_e5m2_e5m2_f32``,
-``mma_m16n8k32_row_col_f16_e4m3_e3m2_f16``,
-``mma_m16n8k32_row_col_f16_e4m3_e2m3_f16``,
-``mma_m16n8k32_row_col_f16_e4m3_e2m1_f16``,
-``mma_m16n8k32_row_col_f16_e5m2_e3m2_f16``,
-``mma_m16n8k32_row_col_f16_e5m2_e2m3_f16``,
-``mma_m16n8k32_row_col_f16_e5m2_e2m1_f16``,
-``mma_m16n8k32_row_col_f16_e3m2_e4m3_f16``,
-``mma_m16n8k32_row_col_f16_e3m2_e5m2_f16``,
-``mma_m16n8k32_row_col_f16_e3m2_e3m2_f16``,
-``mma_m16n8k32_row_col_f16_e3m2_e2m3_f16``,
-``mma_m16n8k32_row_col_f16_e3m2_e2m1_f16``,
-``mma_m16n8k32_row_col_f16_e2m3_e4m3_f16``,
-``mma_m16n8k32_row_col_f16_e2m3_e5m2_f16``,
-``mma_m16n8k32_row_col_f16_e2m3_e3m2_f16``,
-``mma_m16n8k32_row_col_f16_e2m3_e2m3_f16``,
-``mma_m16n8k32_row_col_f16_e2m3_e2m1_f16``,
-``mma_m16n8k32_row_col_f16_e2m1_e4m3_f16``,
-``mma_m16n8k32_row_col_f16_e2m1_e5m2_f16``,
-``mma_m16n8k32_row_col_f16_e2m1_e3m2_f16``,
-``mma_m16n8k32_row_col_f16_e2m1_e2m3_f16``,
-``mma_m16n8k32_row_col_f16_e2m1_e2m1_f16``,
-``mma_m16n8k32_row_col_f32_e4m3_e3m2_f32``,
-``mma_m16n8k32_row_col_f32_e4m3_e2m3_f32``,
-``mma_m16n8k32_row_col_f32_e4m3_e2m1_f32``,
-``mma_m16n8k32_row_col_f32_e5m2_e3m2_f32``,
-``mma_m16n8k32_row_col_f32_e5m2_e2m3_f32``,
-``mma_m16n8k32_row_col_f32_e5m2_e2m1_f32``,
-``mma_m16n8k32_row_col_f32_e3m2_e4m3_f32``,
-``mma_m16n8k32_row_col_f32_e3m2_e5m2_f32``,
-``mma_m16n8k32_row_col_f32_e3m2_e3m2_f32``,
-``mma_m16n8k32_row_col_f32_e3m2_e2m3_f32``,
-``mma_m16n8k32_row_col_f32_e3m2_e2m1_f32``,
-``mma_m16n8k32_row_col_f32_e2m3_e4m3_f32``,
-``mma_m16n8k32_row_col_f32_e2m3_e5m2_f32``,
-``mma_m16n8k32_row_col_f32_e2m3_e3m2_f32``,
-``mma_m16n8k32_row_col_f32_e2m3_e2m3_f32``,
-``mma_m16n8k32_row_col_f32_e2m3_e2m1_f32``,
-``mma_m16n8k32_row_col_f32_e2m1_e4m3_f32``,
-``mma_m16n8k32_row_col_f32_e2m1_e5m2_f32``,
-``mma_m16n8k32_row_col_f32_e2m1_e3m2_f32``,
-``mma_m16n8k32_row_col_f32_e2m1_e2m3_f32``,
-``mma_m16n8k32_row_col_f32_e2m1_e2m1_f32``.
+   <details><summary>More: 50 functions in all</summary>
+
+.. code-block:: text
+
+   // Like mma_m16n8k32_row_col_f16_e4m3_e4m3_f16: mma_m16n8k32_row_col_f16_e4m3_e5m2_f16
+   //   mma_m16n8k32_row_col_f16_e5m2_e4m3_f16 mma_m16n8k32_row_col_f16_e5m2_e5m2_f16
+   //   mma_m16n8k32_row_col_f16_e4m3_e3m2_f16 mma_m16n8k32_row_col_f16_e4m3_e2m3_f16
+   //   mma_m16n8k32_row_col_f16_e4m3_e2m1_f16 mma_m16n8k32_row_col_f16_e5m2_e3m2_f16
+   //   mma_m16n8k32_row_col_f16_e5m2_e2m3_f16 mma_m16n8k32_row_col_f16_e5m2_e2m1_f16
+   //   mma_m16n8k32_row_col_f16_e3m2_e4m3_f16 mma_m16n8k32_row_col_f16_e3m2_e5m2_f16
+   //   mma_m16n8k32_row_col_f16_e3m2_e3m2_f16 mma_m16n8k32_row_col_f16_e3m2_e2m3_f16
+   //   mma_m16n8k32_row_col_f16_e3m2_e2m1_f16 mma_m16n8k32_row_col_f16_e2m3_e4m3_f16
+   //   mma_m16n8k32_row_col_f16_e2m3_e5m2_f16 mma_m16n8k32_row_col_f16_e2m3_e3m2_f16
+   //   mma_m16n8k32_row_col_f16_e2m3_e2m3_f16 mma_m16n8k32_row_col_f16_e2m3_e2m1_f16
+   //   mma_m16n8k32_row_col_f16_e2m1_e4m3_f16 mma_m16n8k32_row_col_f16_e2m1_e5m2_f16
+   //   mma_m16n8k32_row_col_f16_e2m1_e3m2_f16 mma_m16n8k32_row_col_f16_e2m1_e2m3_f16
+   //   mma_m16n8k32_row_col_f16_e2m1_e2m1_f16
+   // Like mma_m16n8k32_row_col_f32_e4m3_e4m3_f32: mma_m16n8k32_row_col_f32_e4m3_e5m2_f32
+   //   mma_m16n8k32_row_col_f32_e5m2_e4m3_f32 mma_m16n8k32_row_col_f32_e5m2_e5m2_f32
+   //   mma_m16n8k32_row_col_f32_e4m3_e3m2_f32 mma_m16n8k32_row_col_f32_e4m3_e2m3_f32
+   //   mma_m16n8k32_row_col_f32_e4m3_e2m1_f32 mma_m16n8k32_row_col_f32_e5m2_e3m2_f32
+   //   mma_m16n8k32_row_col_f32_e5m2_e2m3_f32 mma_m16n8k32_row_col_f32_e5m2_e2m1_f32
+   //   mma_m16n8k32_row_col_f32_e3m2_e4m3_f32 mma_m16n8k32_row_col_f32_e3m2_e5m2_f32
+   //   mma_m16n8k32_row_col_f32_e3m2_e3m2_f32 mma_m16n8k32_row_col_f32_e3m2_e2m3_f32
+   //   mma_m16n8k32_row_col_f32_e3m2_e2m1_f32 mma_m16n8k32_row_col_f32_e2m3_e4m3_f32
+   //   mma_m16n8k32_row_col_f32_e2m3_e5m2_f32 mma_m16n8k32_row_col_f32_e2m3_e3m2_f32
+   //   mma_m16n8k32_row_col_f32_e2m3_e2m3_f32 mma_m16n8k32_row_col_f32_e2m3_e2m1_f32
+   //   mma_m16n8k32_row_col_f32_e2m1_e4m3_f32 mma_m16n8k32_row_col_f32_e2m1_e5m2_f32
+   //   mma_m16n8k32_row_col_f32_e2m1_e3m2_f32 mma_m16n8k32_row_col_f32_e2m1_e2m3_f32
+   //   mma_m16n8k32_row_col_f32_e2m1_e2m1_f32
+
+.. raw:: html
+
+   </details>
+
+**Needs** sm_120a with PTX 8.7, sm_120f with PTX 8.8.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_120a with PTX 8.7, sm_120f with PTX 8.8
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``kind``
+     - tag
+     - ``kind_f8f6f4``
    * - ``d``
      - output: ``f16x2`` or ``f32``, array of 2 or 4
      - This lane's part of the result.

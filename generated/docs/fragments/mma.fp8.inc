@@ -11,43 +11,42 @@
 
 .. code-block:: cpp
 
-   template <class DType, class AType, class BType, class CType>
-   void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(
-     DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]);
+   void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(DType (&d)[2], const AType (&a)[2],
+       const BType (&b)[1], const CType (&c)[2]);
+   void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(float (&d)[4], const AType (&a)[2],
+       const BType (&b)[1], const float (&c)[4]);
+   void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(DType (&d)[2], const AType (&a)[4],
+       const BType (&b)[2], const CType (&c)[2]);
+   void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(float (&d)[4], const AType (&a)[4],
+       const BType (&b)[2], const float (&c)[4]);
 
-   template <class AType, class BType>
-   void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(
-     float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]);
+.. raw:: html
 
-The same signatures, with other modifiers: ``mma_m16n8k16_row_col_f16_e4m3_e5m2_f16``,
-``mma_m16n8k16_row_col_f16_e5m2_e4m3_f16``,
-``mma_m16n8k16_row_col_f16_e5m2_e5m2_f16``,
-``mma_m16n8k16_row_col_f32_e4m3_e5m2_f32``,
-``mma_m16n8k16_row_col_f32_e5m2_e4m3_f32``,
-``mma_m16n8k16_row_col_f32_e5m2_e5m2_f32``,
-``mma_m16n8k32_row_col_f16_e4m3_e4m3_f16``,
-``mma_m16n8k32_row_col_f16_e4m3_e5m2_f16``,
-``mma_m16n8k32_row_col_f16_e5m2_e4m3_f16``,
-``mma_m16n8k32_row_col_f16_e5m2_e5m2_f16``,
-``mma_m16n8k32_row_col_f32_e4m3_e4m3_f32``,
-``mma_m16n8k32_row_col_f32_e4m3_e5m2_f32``,
-``mma_m16n8k32_row_col_f32_e5m2_e4m3_f32``,
-``mma_m16n8k32_row_col_f32_e5m2_e5m2_f32``.
+   <details><summary>More: 16 functions in all</summary>
+
+.. code-block:: text
+
+   // Like mma_m16n8k16_row_col_f16_e4m3_e4m3_f16: mma_m16n8k16_row_col_f16_e4m3_e5m2_f16
+   //   mma_m16n8k16_row_col_f16_e5m2_e4m3_f16 mma_m16n8k16_row_col_f16_e5m2_e5m2_f16
+   // Like mma_m16n8k16_row_col_f32_e4m3_e4m3_f32: mma_m16n8k16_row_col_f32_e4m3_e5m2_f32
+   //   mma_m16n8k16_row_col_f32_e5m2_e4m3_f32 mma_m16n8k16_row_col_f32_e5m2_e5m2_f32
+   // Like mma_m16n8k32_row_col_f16_e4m3_e4m3_f16: mma_m16n8k32_row_col_f16_e4m3_e5m2_f16
+   //   mma_m16n8k32_row_col_f16_e5m2_e4m3_f16 mma_m16n8k32_row_col_f16_e5m2_e5m2_f16
+   // Like mma_m16n8k32_row_col_f32_e4m3_e4m3_f32: mma_m16n8k32_row_col_f32_e4m3_e5m2_f32
+   //   mma_m16n8k32_row_col_f32_e5m2_e4m3_f32 mma_m16n8k32_row_col_f32_e5m2_e5m2_f32
+
+.. raw:: html
+
+   </details>
+
+**Needs** sm_89 or later with PTX 8.4.
+
+* With ``.m16n8k16`` or ``dtype = f16``: sm_89 or later with PTX 8.7.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_89 or later with PTX 8.4
-   * - ``shape=m16n8k16 or dtype=f16``
-     - sm_89 or later with PTX 8.7
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

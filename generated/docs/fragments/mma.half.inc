@@ -9,56 +9,55 @@
      dtype: .f16 .f32
      ctype: .f16 .f32
 
-Legal only if:
+**Rules**
 
-* where ``shape!=m8n8k4``: ``alayout=row and blayout=col``
-* where ``ctype=f32``: ``dtype=f32``
-* where ``ctype=f16 and dtype=f32``: ``shape=m8n8k4``
+* With ``.m16n8k8 | .m16n8k16``: ``alayout = row`` and ``blayout = col``.
+* With ``ctype = f32``: ``dtype = f32``.
+* With ``ctype = f16`` and ``dtype = f32``: ``.m8n8k4``.
 
 .. code-block:: cpp
 
-   template <class DType, class AType, class BType, class CType>
-   void mma_m8n8k4_row_row_f16_f16_f16_f16(
-     DType (&d)[4], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]);
+   void mma_m8n8k4_row_row_f16_f16_f16_f16(DType (&d)[4], const AType (&a)[2], const BType (&b)[2],
+       const CType (&c)[4]);
+   void mma_m8n8k4_row_row_f32_f16_f16_f16(float (&d)[8], const AType (&a)[2], const BType (&b)[2],
+       const CType (&c)[4]);
+   void mma_m8n8k4_row_row_f32_f16_f16_f32(float (&d)[8], const AType (&a)[2], const BType (&b)[2],
+       const float (&c)[8]);
+   void mma_m16n8k8_row_col_f16_f16_f16_f16(DType (&d)[2], const AType (&a)[2],
+       const BType (&b)[1], const CType (&c)[2]);
+   void mma_m16n8k8_row_col_f32_f16_f16_f32(float (&d)[4], const AType (&a)[2],
+       const BType (&b)[1], const float (&c)[4]);
+   void mma_m16n8k16_row_col_f16_f16_f16_f16(DType (&d)[2], const AType (&a)[4],
+       const BType (&b)[2], const CType (&c)[2]);
+   void mma_m16n8k16_row_col_f32_f16_f16_f32(float (&d)[4], const AType (&a)[4],
+       const BType (&b)[2], const float (&c)[4]);
 
-   template <class AType, class BType, class CType>
-   void mma_m8n8k4_row_row_f32_f16_f16_f16(
-     float (&d)[8], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]);
+.. raw:: html
 
-   template <class AType, class BType>
-   void mma_m8n8k4_row_row_f32_f16_f16_f32(
-     float (&d)[8], const AType (&a)[2], const BType (&b)[2], const float (&c)[8]);
+   <details><summary>More: 16 functions in all</summary>
 
-The same signatures, with other modifiers: ``mma_m8n8k4_row_col_f16_f16_f16_f16``,
-``mma_m8n8k4_row_col_f32_f16_f16_f16``,
-``mma_m8n8k4_row_col_f32_f16_f16_f32``,
-``mma_m8n8k4_col_row_f16_f16_f16_f16``,
-``mma_m8n8k4_col_row_f32_f16_f16_f16``,
-``mma_m8n8k4_col_row_f32_f16_f16_f32``,
-``mma_m8n8k4_col_col_f16_f16_f16_f16``,
-``mma_m8n8k4_col_col_f32_f16_f16_f16``,
-``mma_m8n8k4_col_col_f32_f16_f16_f32``,
-``mma_m16n8k8_row_col_f16_f16_f16_f16``,
-``mma_m16n8k8_row_col_f32_f16_f16_f32``,
-``mma_m16n8k16_row_col_f16_f16_f16_f16``,
-``mma_m16n8k16_row_col_f32_f16_f16_f32``.
+.. code-block:: text
+
+   // Like mma_m8n8k4_row_row_f16_f16_f16_f16: mma_m8n8k4_row_col_f16_f16_f16_f16
+   //   mma_m8n8k4_col_row_f16_f16_f16_f16 mma_m8n8k4_col_col_f16_f16_f16_f16
+   // Like mma_m8n8k4_row_row_f32_f16_f16_f16: mma_m8n8k4_row_col_f32_f16_f16_f16
+   //   mma_m8n8k4_col_row_f32_f16_f16_f16 mma_m8n8k4_col_col_f32_f16_f16_f16
+   // Like mma_m8n8k4_row_row_f32_f16_f16_f32: mma_m8n8k4_row_col_f32_f16_f16_f32
+   //   mma_m8n8k4_col_row_f32_f16_f16_f32 mma_m8n8k4_col_col_f32_f16_f16_f32
+
+.. raw:: html
+
+   </details>
+
+**Needs** sm_70 or later with PTX 6.4.
+
+* With ``.m16n8k8 | .m16n8k16``: sm_75 or later with PTX 6.5.
+* With ``.m16n8k16``: sm_80 or later with PTX 7.0.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_70 or later with PTX 6.4
-   * - ``shape!=m8n8k4``
-     - sm_75 or later with PTX 6.5
-   * - ``shape=m16n8k16``
-     - sm_80 or later with PTX 7.0
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

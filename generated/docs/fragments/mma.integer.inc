@@ -9,44 +9,39 @@
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
-   void mma_m8n8k16_row_col_s32_s8_s8_s32(
-     int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]);
+   void mma_m8n8k16_row_col_s32_s8_s8_s32(int32_t (&d)[2], const AType (&a)[1],
+       const BType (&b)[1], const int32_t (&c)[2]);
+   void mma_m16n8k16_row_col_s32_s8_s8_s32(int32_t (&d)[4], const AType (&a)[2],
+       const BType (&b)[1], const int32_t (&c)[4]);
+   void mma_m16n8k32_row_col_s32_s8_s8_s32(int32_t (&d)[4], const AType (&a)[4],
+       const BType (&b)[2], const int32_t (&c)[4]);
 
-The same signatures, with other modifiers: ``mma_m8n8k16_row_col_s32_s8_u8_s32``,
-``mma_m8n8k16_row_col_s32_u8_s8_s32``,
-``mma_m8n8k16_row_col_s32_u8_u8_s32``,
-``mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32``,
-``mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32``,
-``mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32``,
-``mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32``,
-``mma_m16n8k16_row_col_s32_s8_s8_s32``,
-``mma_m16n8k16_row_col_s32_s8_u8_s32``,
-``mma_m16n8k16_row_col_s32_u8_s8_s32``,
-``mma_m16n8k16_row_col_s32_u8_u8_s32``,
-``mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32``,
-``mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32``,
-``mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32``,
-``mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32``,
-``mma_m16n8k32_row_col_s32_s8_s8_s32``,
-``mma_m16n8k32_row_col_s32_s8_u8_s32``,
-``mma_m16n8k32_row_col_s32_u8_s8_s32``,
-``mma_m16n8k32_row_col_s32_u8_u8_s32``,
-``mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32``,
-``mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32``,
-``mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32``,
-``mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32``.
+.. raw:: html
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+   <details><summary>More: 24 functions in all</summary>
 
-   * - Forms
-     - Need
-   * - All
-     - sm_75 or later with PTX 6.5
-   * - ``shape!=m8n8k16``
-     - sm_80 or later with PTX 7.0
+.. code-block:: text
+
+   // Like mma_m8n8k16_row_col_s32_s8_s8_s32: mma_m8n8k16_row_col_s32_s8_u8_s32
+   //   mma_m8n8k16_row_col_s32_u8_s8_s32 mma_m8n8k16_row_col_s32_u8_u8_s32
+   //   mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32 mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32
+   //   mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32 mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32
+   // Like mma_m16n8k16_row_col_s32_s8_s8_s32: mma_m16n8k16_row_col_s32_s8_u8_s32
+   //   mma_m16n8k16_row_col_s32_u8_s8_s32 mma_m16n8k16_row_col_s32_u8_u8_s32
+   //   mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32 mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32
+   //   mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32 mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32
+   // Like mma_m16n8k32_row_col_s32_s8_s8_s32: mma_m16n8k32_row_col_s32_s8_u8_s32
+   //   mma_m16n8k32_row_col_s32_u8_s8_s32 mma_m16n8k32_row_col_s32_u8_u8_s32
+   //   mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32 mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32
+   //   mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32 mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32
+
+.. raw:: html
+
+   </details>
+
+**Needs** sm_75 or later with PTX 6.5.
+
+* With ``.m16n8k16 | .m16n8k32``: sm_80 or later with PTX 7.0.
 
 .. code-block:: text
 
@@ -57,48 +52,44 @@ The same signatures, with other modifiers: ``mma_m8n8k16_row_col_s32_s8_u8_s32``
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
-   void mma_m8n8k32_row_col_s32_s4_s4_s32(
-     int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]);
+   void mma_m8n8k32_row_col_s32_s4_s4_s32(int32_t (&d)[2], const AType (&a)[1],
+       const BType (&b)[1], const int32_t (&c)[2]);
+   void mma_m16n8k32_row_col_s32_s4_s4_s32(int32_t (&d)[4], const AType (&a)[2],
+       const BType (&b)[1], const int32_t (&c)[4]);
+   void mma_m16n8k64_row_col_s32_s4_s4_s32(int32_t (&d)[4], const AType (&a)[4],
+       const BType (&b)[2], const int32_t (&c)[4]);
 
-The same signatures, with other modifiers: ``mma_m8n8k32_row_col_s32_s4_u4_s32``,
-``mma_m8n8k32_row_col_s32_u4_s4_s32``,
-``mma_m8n8k32_row_col_s32_u4_u4_s32``,
-``mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32``,
-``mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32``,
-``mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32``,
-``mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32``,
-``mma_m16n8k32_row_col_s32_s4_s4_s32``,
-``mma_m16n8k32_row_col_s32_s4_u4_s32``,
-``mma_m16n8k32_row_col_s32_u4_s4_s32``,
-``mma_m16n8k32_row_col_s32_u4_u4_s32``,
-``mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32``,
-``mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32``,
-``mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32``,
-``mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32``,
-``mma_m16n8k64_row_col_s32_s4_s4_s32``,
-``mma_m16n8k64_row_col_s32_s4_u4_s32``,
-``mma_m16n8k64_row_col_s32_u4_s4_s32``,
-``mma_m16n8k64_row_col_s32_u4_u4_s32``,
-``mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32``,
-``mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32``,
-``mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32``,
-``mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32``.
+.. raw:: html
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+   <details><summary>More: 24 functions in all</summary>
 
-   * - Forms
-     - Need
-   * - All
-     - sm_75 or later with PTX 6.5
-   * - ``shape!=m8n8k32``
-     - sm_80 or later with PTX 7.0
+.. code-block:: text
+
+   // Like mma_m8n8k32_row_col_s32_s4_s4_s32: mma_m8n8k32_row_col_s32_s4_u4_s32
+   //   mma_m8n8k32_row_col_s32_u4_s4_s32 mma_m8n8k32_row_col_s32_u4_u4_s32
+   //   mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32 mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32
+   //   mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32 mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32
+   // Like mma_m16n8k32_row_col_s32_s4_s4_s32: mma_m16n8k32_row_col_s32_s4_u4_s32
+   //   mma_m16n8k32_row_col_s32_u4_s4_s32 mma_m16n8k32_row_col_s32_u4_u4_s32
+   //   mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32 mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32
+   //   mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32 mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32
+   // Like mma_m16n8k64_row_col_s32_s4_s4_s32: mma_m16n8k64_row_col_s32_s4_u4_s32
+   //   mma_m16n8k64_row_col_s32_u4_s4_s32 mma_m16n8k64_row_col_s32_u4_u4_s32
+   //   mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32 mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32
+   //   mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32 mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32
+
+.. raw:: html
+
+   </details>
+
+**Needs** sm_75 or later with PTX 6.5.
+
+* With ``.m16n8k32 | .m16n8k64``: sm_80 or later with PTX 7.0.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

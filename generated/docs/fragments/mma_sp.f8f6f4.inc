@@ -2,93 +2,97 @@
 
 .. code-block:: text
 
-   mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.<dtype>.<atype>.<btype>.<dtype> d, a, b, c, metadata, selector;
+   mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.<dtype>.<atype>.<btype>
+       .<dtype> d, a, b, c, metadata, selector;
      dtype: .f16 .f32
      atype: .e4m3 .e5m2 .e3m2 .e2m3 .e2m1
      btype: .e4m3 .e5m2 .e3m2 .e2m3 .e2m1
 
-Legal only if:
-
-* where ``kind``: ``sp=sp::ordered_metadata``
-
 .. code-block:: cpp
 
-   template <
-     int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
-   void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
-     kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-     n32_t<SelectorImm> selector = {});
+   template <int SelectorImm = 0>
+   void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(kind_t<Kind>, DType (&d)[2],
+       const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+       n32_t<SelectorImm> selector = {});
+   template <int SelectorImm = 0>
+   void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(kind_t<Kind>, float (&d)[4],
+       const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+       n32_t<SelectorImm> selector = {});
 
-   template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
-   void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
-     kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-     n32_t<SelectorImm> selector = {});
+.. raw:: html
 
-The same signatures, with other modifiers: ``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32``.
+   <details><summary>More: 50 functions in all</summary>
+
+.. code-block:: text
+
+   // Like mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16:
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16
+   // Like mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32:
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32
+
+.. raw:: html
+
+   </details>
+
+**Needs** sm_120a with PTX 8.7, sm_120f with PTX 8.8.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_120a with PTX 8.7, sm_120f with PTX 8.8
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``kind``
+     - tag
+     - ``kind_f8f6f4``
    * - ``d``
      - output: ``f16x2`` or ``f32``, array of 2 or 4
      - This lane's part of the result.

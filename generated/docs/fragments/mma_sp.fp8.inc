@@ -2,94 +2,58 @@
 
 .. code-block:: text
 
-   mma.<sp>.sync.aligned.m16n8k64.row.col.<dtype>.<atype>.<btype>.<dtype> d, a, b, c, metadata, selector;
+   mma.<sp>.sync.aligned.m16n8k64.row.col.<dtype>.<atype>.<btype>.<dtype> d, a, b, c, metadata,
+       selector;
      sp: .sp .sp::ordered_metadata
      dtype: .f32 .f16
      atype: .e4m3 .e5m2
      btype: .e4m3 .e5m2
 
-Legal only if:
+**Rules**
 
-* where ``dtype=f16``: ``sp=sp::ordered_metadata``
+* With ``.f16``: ``.sp::ordered_metadata``.
 
 .. code-block:: cpp
 
-   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-   void mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32(
-     float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-     n32_t<SelectorImm> selector = {});
+   template <int SelectorImm = 0>
+   void mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32(float (&d)[4], const AType (&a)[4],
+       const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+       n32_t<SelectorImm> selector = {});
+   template <int SelectorImm = 0>
+   void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(DType (&d)[2],
+       const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+       n32_t<SelectorImm> selector = {});
 
-   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-   void mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32(
-     float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-     n32_t<SelectorImm> selector = {});
+.. raw:: html
 
-   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-   void mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32(
-     float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-     n32_t<SelectorImm> selector = {});
+   <details><summary>More: 12 functions in all</summary>
 
-   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-   void mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32(
-     float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-     n32_t<SelectorImm> selector = {});
+.. code-block:: text
 
-   template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
-   void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
-     DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-     n32_t<SelectorImm> selector = {});
+   // Like mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32: mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32
+   //   mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32 mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32
+   // Like mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16:
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16
 
-   template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
-   void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
-     DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-     n32_t<SelectorImm> selector = {});
+.. raw:: html
 
-   template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
-   void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
-     DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-     n32_t<SelectorImm> selector = {});
+   </details>
 
-   template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
-   void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
-     DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-     n32_t<SelectorImm> selector = {});
+**Needs** sm_89 or later with PTX 8.4.
 
-   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-   void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
-     float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-     n32_t<SelectorImm> selector = {});
+* With ``.sp::ordered_metadata``: sm_89 or later with PTX 8.5.
+* With ``.f16``: sm_120a with PTX 8.7, sm_120f with PTX 8.8.
 
-   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-   void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
-     float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-     n32_t<SelectorImm> selector = {});
-
-   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-   void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
-     float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-     n32_t<SelectorImm> selector = {});
-
-   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-   void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
-     float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-     n32_t<SelectorImm> selector = {});
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_89 or later with PTX 8.4
-   * - ``sp=sp::ordered_metadata``
-     - sm_89 or later with PTX 8.5
-   * - ``dtype=f16``
-     - sm_120a with PTX 8.7, sm_120f with PTX 8.8
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

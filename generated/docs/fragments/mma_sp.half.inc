@@ -2,93 +2,66 @@
 
 .. code-block:: text
 
-   mma.<sp>.sync.aligned.<shape>.row.col.<dtype>.<atype>.<btype>.<dtype> d, a, b, c, metadata, selector;
+   mma.<sp>.sync.aligned.<shape>.row.col.<dtype>.<atype>.<btype>.<dtype> d, a, b, c, metadata,
+       selector;
      sp: .sp .sp::ordered_metadata
      shape: .m16n8k16 .m16n8k32
      dtype: .f16 .f32
      atype: .f16 .bf16
      btype: .f16 .bf16
 
-Legal only if:
+**Rules**
 
-* where ``atype=bf16``: ``dtype=f32``
+* With ``atype = bf16``: ``.f32``.
 
 .. code-block:: cpp
 
-   template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
-   void mma_sp_m16n8k16_row_col_f16_f16_f16_f16(
-     DType (&d)[2], const AType (&a)[2], const BType (&b)[2], const CType (&c)[2], MetadataType metadata,
-     n32_t<SelectorImm> selector = {});
+   template <int SelectorImm = 0>
+   void mma_sp_m16n8k16_row_col_f16_f16_f16_f16(DType (&d)[2], const AType (&a)[2],
+       const BType (&b)[2], const CType (&c)[2], MetadataType metadata,
+       n32_t<SelectorImm> selector = {});
+   template <int SelectorImm = 0>
+   void mma_sp_m16n8k16_row_col_f32_f16_f16_f32(float (&d)[4], const AType (&a)[2],
+       const BType (&b)[2], const float (&c)[4], MetadataType metadata,
+       n32_t<SelectorImm> selector = {});
+   template <int SelectorImm = 0>
+   void mma_sp_m16n8k32_row_col_f16_f16_f16_f16(DType (&d)[2], const AType (&a)[4],
+       const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+       n32_t<SelectorImm> selector = {});
+   template <int SelectorImm = 0>
+   void mma_sp_m16n8k32_row_col_f32_f16_f16_f32(float (&d)[4], const AType (&a)[4],
+       const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+       n32_t<SelectorImm> selector = {});
 
-   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-   void mma_sp_m16n8k16_row_col_f32_f16_f16_f32(
-     float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
-     n32_t<SelectorImm> selector = {});
+.. raw:: html
 
-   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-   void mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32(
-     float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
-     n32_t<SelectorImm> selector = {});
+   <details><summary>More: 12 functions in all</summary>
 
-   template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
-   void mma_sp_m16n8k32_row_col_f16_f16_f16_f16(
-     DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-     n32_t<SelectorImm> selector = {});
+.. code-block:: text
 
-   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-   void mma_sp_m16n8k32_row_col_f32_f16_f16_f32(
-     float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-     n32_t<SelectorImm> selector = {});
+   // Like mma_sp_m16n8k16_row_col_f16_f16_f16_f16:
+   //   mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16
+   // Like mma_sp_m16n8k16_row_col_f32_f16_f16_f32: mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32
+   //   mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32
+   //   mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32
+   // Like mma_sp_m16n8k32_row_col_f16_f16_f16_f16:
+   //   mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16
+   // Like mma_sp_m16n8k32_row_col_f32_f16_f16_f32: mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32
+   //   mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32
+   //   mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32
 
-   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-   void mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32(
-     float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-     n32_t<SelectorImm> selector = {});
+.. raw:: html
 
-   template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
-   void mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16(
-     DType (&d)[2], const AType (&a)[2], const BType (&b)[2], const CType (&c)[2], MetadataType metadata,
-     n32_t<SelectorImm> selector = {});
+   </details>
 
-   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-   void mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32(
-     float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
-     n32_t<SelectorImm> selector = {});
+**Needs** sm_80 or later with PTX 7.1.
 
-   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-   void mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32(
-     float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
-     n32_t<SelectorImm> selector = {});
+* With ``.sp::ordered_metadata``: sm_80 or later with PTX 8.5.
 
-   template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
-   void mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16(
-     DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-     n32_t<SelectorImm> selector = {});
-
-   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-   void mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32(
-     float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-     n32_t<SelectorImm> selector = {});
-
-   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-   void mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32(
-     float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-     n32_t<SelectorImm> selector = {});
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_80 or later with PTX 7.1
-   * - ``sp=sp::ordered_metadata``
-     - sm_80 or later with PTX 8.5
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

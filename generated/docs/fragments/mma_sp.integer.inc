@@ -2,7 +2,8 @@
 
 .. code-block:: text
 
-   mma.<sp>.sync.aligned.<shape>.row.col{.satfinite}.s32.<atype>.<btype>.s32 d, a, b, c, metadata, selector;
+   mma.<sp>.sync.aligned.<shape>.row.col{.satfinite}.s32.<atype>.<btype>.s32 d, a, b, c, metadata,
+       selector;
      sp: .sp .sp::ordered_metadata
      shape: .m16n8k32 .m16n8k64
      atype: .s8 .u8
@@ -10,57 +11,62 @@
 
 .. code-block:: cpp
 
-   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-   void mma_sp_m16n8k32_row_col_s32_s8_s8_s32(
-     int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-     n32_t<SelectorImm> selector = {});
+   template <int SelectorImm = 0>
+   void mma_sp_m16n8k32_row_col_s32_s8_s8_s32(int32_t (&d)[4], const AType (&a)[2],
+       const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+       n32_t<SelectorImm> selector = {});
+   template <int SelectorImm = 0>
+   void mma_sp_m16n8k64_row_col_s32_s8_s8_s32(int32_t (&d)[4], const AType (&a)[4],
+       const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+       n32_t<SelectorImm> selector = {});
 
-The same signatures, with other modifiers: ``mma_sp_m16n8k32_row_col_s32_s8_u8_s32``,
-``mma_sp_m16n8k32_row_col_s32_u8_s8_s32``,
-``mma_sp_m16n8k32_row_col_s32_u8_u8_s32``,
-``mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32``,
-``mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32``,
-``mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32``,
-``mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32``,
-``mma_sp_m16n8k64_row_col_s32_s8_s8_s32``,
-``mma_sp_m16n8k64_row_col_s32_s8_u8_s32``,
-``mma_sp_m16n8k64_row_col_s32_u8_s8_s32``,
-``mma_sp_m16n8k64_row_col_s32_u8_u8_s32``,
-``mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32``,
-``mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32``,
-``mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32``,
-``mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32``,
-``mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32``,
-``mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32``,
-``mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32``,
-``mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32``,
-``mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_s32``,
-``mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_s32``,
-``mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_s32``,
-``mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_s32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_s32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_s32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_s32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_s32``.
+.. raw:: html
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_80 or later with PTX 7.1
-   * - ``sp=sp::ordered_metadata``
-     - sm_80 or later with PTX 8.5
+   <details><summary>More: 32 functions in all</summary>
 
 .. code-block:: text
 
-   mma.<sp>.sync.aligned.<shape>.row.col{.satfinite}.s32.<atype>.<btype>.s32 d, a, b, c, metadata, selector;
+   // Like mma_sp_m16n8k32_row_col_s32_s8_s8_s32: mma_sp_m16n8k32_row_col_s32_s8_u8_s32
+   //   mma_sp_m16n8k32_row_col_s32_u8_s8_s32 mma_sp_m16n8k32_row_col_s32_u8_u8_s32
+   //   mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32
+   //   mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32
+   //   mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32
+   //   mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32
+   //   mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32
+   //   mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32
+   //   mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32
+   //   mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32
+   //   mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_s32
+   //   mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_s32
+   //   mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_s32
+   //   mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_s32
+   // Like mma_sp_m16n8k64_row_col_s32_s8_s8_s32: mma_sp_m16n8k64_row_col_s32_s8_u8_s32
+   //   mma_sp_m16n8k64_row_col_s32_u8_s8_s32 mma_sp_m16n8k64_row_col_s32_u8_u8_s32
+   //   mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32
+   //   mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32
+   //   mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32
+   //   mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_s32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_s32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_s32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_s32
+
+.. raw:: html
+
+   </details>
+
+**Needs** sm_80 or later with PTX 7.1.
+
+* With ``.sp::ordered_metadata``: sm_80 or later with PTX 8.5.
+
+.. code-block:: text
+
+   mma.<sp>.sync.aligned.<shape>.row.col{.satfinite}.s32.<atype>.<btype>.s32 d, a, b, c, metadata,
+       selector;
      sp: .sp .sp::ordered_metadata
      shape: .m16n8k64 .m16n8k128
      atype: .s4 .u4
@@ -68,57 +74,62 @@ The same signatures, with other modifiers: ``mma_sp_m16n8k32_row_col_s32_s8_u8_s
 
 .. code-block:: cpp
 
-   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-   void mma_sp_m16n8k64_row_col_s32_s4_s4_s32(
-     int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-     n32_t<SelectorImm> selector = {});
+   template <int SelectorImm = 0>
+   void mma_sp_m16n8k64_row_col_s32_s4_s4_s32(int32_t (&d)[4], const AType (&a)[2],
+       const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+       n32_t<SelectorImm> selector = {});
+   template <int SelectorImm = 0>
+   void mma_sp_m16n8k128_row_col_s32_s4_s4_s32(int32_t (&d)[4], const AType (&a)[4],
+       const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+       n32_t<SelectorImm> selector = {});
 
-The same signatures, with other modifiers: ``mma_sp_m16n8k64_row_col_s32_s4_u4_s32``,
-``mma_sp_m16n8k64_row_col_s32_u4_s4_s32``,
-``mma_sp_m16n8k64_row_col_s32_u4_u4_s32``,
-``mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32``,
-``mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32``,
-``mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32``,
-``mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32``,
-``mma_sp_m16n8k128_row_col_s32_s4_s4_s32``,
-``mma_sp_m16n8k128_row_col_s32_s4_u4_s32``,
-``mma_sp_m16n8k128_row_col_s32_u4_s4_s32``,
-``mma_sp_m16n8k128_row_col_s32_u4_u4_s32``,
-``mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32``,
-``mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32``,
-``mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32``,
-``mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_s32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_s32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_s32``,
-``mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_s32``,
-``mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32``,
-``mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32``,
-``mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32``,
-``mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32``,
-``mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4_s32``,
-``mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4_s32``,
-``mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4_s32``,
-``mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4_s32``.
+.. raw:: html
+
+   <details><summary>More: 32 functions in all</summary>
+
+.. code-block:: text
+
+   // Like mma_sp_m16n8k64_row_col_s32_s4_s4_s32: mma_sp_m16n8k64_row_col_s32_s4_u4_s32
+   //   mma_sp_m16n8k64_row_col_s32_u4_s4_s32 mma_sp_m16n8k64_row_col_s32_u4_u4_s32
+   //   mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32
+   //   mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32
+   //   mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32
+   //   mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_s32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_s32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_s32
+   //   mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_s32
+   // Like mma_sp_m16n8k128_row_col_s32_s4_s4_s32: mma_sp_m16n8k128_row_col_s32_s4_u4_s32
+   //   mma_sp_m16n8k128_row_col_s32_u4_s4_s32 mma_sp_m16n8k128_row_col_s32_u4_u4_s32
+   //   mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32
+   //   mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32
+   //   mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32
+   //   mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32
+   //   mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32
+   //   mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32
+   //   mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32
+   //   mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32
+   //   mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4_s32
+   //   mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4_s32
+   //   mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4_s32
+   //   mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4_s32
+
+.. raw:: html
+
+   </details>
+
+**Needs** sm_80 or later with PTX 7.1.
+
+* With ``.sp::ordered_metadata``: sm_80 or later with PTX 8.5.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_80 or later with PTX 7.1
-   * - ``sp=sp::ordered_metadata``
-     - sm_80 or later with PTX 8.5
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

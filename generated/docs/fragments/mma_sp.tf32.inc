@@ -8,40 +8,31 @@
 
 .. code-block:: cpp
 
-   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-   void mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32(
-     float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
-     n32_t<SelectorImm> selector = {});
+   template <int SelectorImm = 0>
+   void mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32(float (&d)[4], const AType (&a)[2],
+       const BType (&b)[2], const float (&c)[4], MetadataType metadata,
+       n32_t<SelectorImm> selector = {});
+   template <int SelectorImm = 0>
+   void mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32(float (&d)[4], const AType (&a)[4],
+       const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+       n32_t<SelectorImm> selector = {});
+   template <int SelectorImm = 0>
+   void mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32(float (&d)[4],
+       const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
+       n32_t<SelectorImm> selector = {});
+   template <int SelectorImm = 0>
+   void mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32(float (&d)[4],
+       const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+       n32_t<SelectorImm> selector = {});
 
-   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-   void mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32(
-     float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-     n32_t<SelectorImm> selector = {});
+**Needs** sm_80 or later with PTX 7.1.
 
-   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-   void mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32(
-     float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
-     n32_t<SelectorImm> selector = {});
+* With ``.sp::ordered_metadata``: sm_80 or later with PTX 8.5.
 
-   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
-   void mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32(
-     float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-     n32_t<SelectorImm> selector = {});
-
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_80 or later with PTX 7.1
-   * - ``sp=sp::ordered_metadata``
-     - sm_80 or later with PTX 8.5
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -7,19 +7,11 @@
 
 .. code-block:: cpp
 
-   template <class AType>
    AType mov(AType a);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** any target.
 
-   * - Forms
-     - Need
-   * - All
-     - any target
-   * - ``type=b128``
-     - sm_70 or later with PTX 8.3
+* With ``.b128``: sm_70 or later with PTX 8.3.
 
 Copies a vector of registers.
 
@@ -30,17 +22,9 @@ Copies a vector of registers.
 
 .. code-block:: cpp
 
-   template <class DType, int DCount, class AType, int ACount>
    void mov(DType (&d)[DCount], const AType (&a)[ACount]);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - any target
+**Needs** any target.
 
 Packs two or four values into one register.
 
@@ -49,34 +33,24 @@ Packs two or four values into one register.
    mov.<type> d, parts;
      type: .b16 .b32 .b64 .b128
 
-Legal only if:
+**Rules**
 
-* where ``type=b16``: ``count!=4``
+* With ``.b16``: ``count = 2``.
 
 .. code-block:: cpp
 
-   template <class Result = uint16_t, class PartsType>
+   template <class Result = uint16_t>
    Result mov_b16(const PartsType (&parts)[2]);
-
-   template <class Result = uint32_t, class PartsType, int PartsCount>
+   template <class Result = uint32_t>
    Result mov_b32(const PartsType (&parts)[PartsCount]);
-
-   template <class Result = uint64_t, class PartsType, int PartsCount>
+   template <class Result = uint64_t>
    Result mov_b64(const PartsType (&parts)[PartsCount]);
-
-   template <class Result = bytes<16>, class PartsType, int PartsCount>
+   template <class Result = bytes<16>>
    Result mov_b128(const PartsType (&parts)[PartsCount]);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** any target.
 
-   * - Forms
-     - Need
-   * - All
-     - any target
-   * - ``type=b128``
-     - sm_70 or later with PTX 8.3
+* With ``.b128``: sm_70 or later with PTX 8.3.
 
 Unpacks one register into two or four values.
 
@@ -85,29 +59,22 @@ Unpacks one register into two or four values.
    mov.<type> parts, a;
      type: .b16 .b32 .b64 .b128
 
-Legal only if:
+**Rules**
 
-* where ``type=b16``: ``count!=4``
+* With ``.b16``: ``count = 2``.
 
 .. code-block:: cpp
 
-   template <class PartsType, int PartsCount, class AType>
    void mov(PartsType (&parts)[PartsCount], AType a);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** any target.
 
-   * - Forms
-     - Need
-   * - All
-     - any target
-   * - ``type=b128``
-     - sm_70 or later with PTX 8.3
+* With ``.b128``: sm_70 or later with PTX 8.3.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -6,21 +6,14 @@
 
 .. code-block:: cpp
 
-   template <class AType>
    AType movmatrix_m8n8_trans(AType a);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_75 or later with PTX 7.8.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_75 or later with PTX 7.8
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -6,61 +6,28 @@
      rnd: .rn .rz .rm .rp
      type: .f32 .f32x2 .f64
 
-Legal only if:
+**Rules**
 
-* where ``ftz``: ``type!=f64``
-* where ``sat``: ``type=f32``
+* With ``.ftz``: ``.f32 | .f32x2``.
+* With ``.sat``: ``.f32``.
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
    AType mul(AType a, BType b);
-
    float mul_sat(float a, float b);
+   // Like mul: mul_f32x2 mul_ftz_f32x2 mul_rn mul_rn_f32x2 mul_rn_ftz_f32x2 mul_rz mul_rz_f32x2
+   //   mul_rz_ftz_f32x2 mul_rm mul_rm_f32x2 mul_rm_ftz_f32x2 mul_rp mul_rp_f32x2 mul_rp_ftz_f32x2
+   // Like mul_sat: mul_ftz mul_ftz_sat mul_rn_sat mul_rn_ftz mul_rn_ftz_sat mul_rz_sat mul_rz_ftz
+   //   mul_rz_ftz_sat mul_rm_sat mul_rm_ftz mul_rm_ftz_sat mul_rp_sat mul_rp_ftz mul_rp_ftz_sat
 
-The same signatures, with other modifiers: ``mul_f32x2``,
-``mul_ftz``,
-``mul_ftz_f32x2``,
-``mul_ftz_sat``,
-``mul_rn``,
-``mul_rn_f32x2``,
-``mul_rn_sat``,
-``mul_rn_ftz``,
-``mul_rn_ftz_f32x2``,
-``mul_rn_ftz_sat``,
-``mul_rz``,
-``mul_rz_f32x2``,
-``mul_rz_sat``,
-``mul_rz_ftz``,
-``mul_rz_ftz_f32x2``,
-``mul_rz_ftz_sat``,
-``mul_rm``,
-``mul_rm_f32x2``,
-``mul_rm_sat``,
-``mul_rm_ftz``,
-``mul_rm_ftz_f32x2``,
-``mul_rm_ftz_sat``,
-``mul_rp``,
-``mul_rp_f32x2``,
-``mul_rp_sat``,
-``mul_rp_ftz``,
-``mul_rp_ftz_f32x2``,
-``mul_rp_ftz_sat``.
+**Needs** any target.
+
+* With ``.f32x2``: sm_100 or later with PTX 8.6.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - any target
-   * - ``type=f32x2``
-     - sm_100 or later with PTX 8.6
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

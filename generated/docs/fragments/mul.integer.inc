@@ -6,33 +6,22 @@
      mode: .lo .hi .wide
      type: .u16 .u32 .u64 .s16 .s32 .s64
 
-Legal only if:
+**Rules**
 
-* where ``mode=wide``: ``type<64``
+* With ``.wide``: ``.u16 | .u32 | .s16 | .s32``.
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
    AType mul_lo(AType a, BType b);
-
-   template <class AType, class BType>
    AType mul_hi(AType a, BType b);
-
-   template <class AType, class BType>
    auto mul_wide(AType a, BType b);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** any target.
 
-   * - Forms
-     - Need
-   * - All
-     - any target
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -9,20 +9,12 @@ Multiplies single-precision pairs, and narrows the result toward zero.
 
 .. code-block:: cpp
 
-   template <class Result = uint32_t, class AType, class BType>
+   template <class Result = uint32_t>
    Result mul_ftz_rz_f16x2_f32x2_f32x2(AType a, BType b);
-
-   template <class Result = uint32_t, class AType, class BType>
+   template <class Result = uint32_t>
    Result mul_rz_bf16x2_f32x2_f32x2(AType a, BType b);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_107f with PTX 9.4
+**Needs** sm_107f with PTX 9.4.
 
 Converts the pair ``b`` to the format of ``a``, then multiplies.
 
@@ -34,24 +26,15 @@ Converts the pair ``b`` to the format of ``a``, then multiplies.
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
    AType mul_f16x2_f16x2_bf16x2(AType a, BType b);
-
-   template <class AType, class BType>
    AType mul_bf16x2_bf16x2_f16x2(AType a, BType b);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_107f with PTX 9.4.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_107f with PTX 9.4
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

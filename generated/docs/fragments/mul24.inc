@@ -8,24 +8,15 @@
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
    AType mul24_lo(AType a, BType b);
-
-   template <class AType, class BType>
    AType mul24_hi(AType a, BType b);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** any target.
 
-   * - Forms
-     - Need
-   * - All
-     - any target
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

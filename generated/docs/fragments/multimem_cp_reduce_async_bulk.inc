@@ -2,76 +2,68 @@
 
 .. code-block:: text
 
-   multimem.cp.reduce.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group.<op>{.noftz}.<type> [dst], [src], size;
+   multimem.cp.reduce.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group.<op>{.noftz}
+       .<type> [dst], [src], size;
      scope: .cta .cluster .gpu .sys
      op: .add .min .max .inc .dec .and .or .xor
      type: .u32 .s32 .u64 .f16 .bf16 .f32 .f64 .s64 .b32 .b64
 
-Legal only if:
+**Rules**
 
-* where ``op=add``: ``type=u32|s32|u64|f16|bf16|f32|f64``
-* where ``op=min|max``: ``type=u32|s32|u64|s64|f16|bf16``
-* where ``op=inc|dec``: ``type=u32``
-* where ``op=and|or|xor``: ``type=b32|b64``
+* With ``.add``: ``type`` other than ``.s64 | .b32 | .b64``.
+* With ``.min | .max``: ``.u32 | .s32 | .u64 | .f16 | .bf16 | .s64``.
+* With ``.inc | .dec``: ``.u32``.
+* With ``.and | .or | .xor``: ``.b32 | .b64``.
 
 .. code-block:: cpp
 
-   template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
-   void multimem_cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size);
+   void multimem_cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
+       uint32_t size);
+   void multimem_cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+       op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size);
 
-   template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op>
-   void multimem_cp_reduce_async_bulk(
-     sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size);
+**Needs** sm_90 or later with PTX 9.1.
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 9.1
-   * - ``sem``
-     - sm_90 or later with PTX 9.3
+* With ``.relaxed``: sm_90 or later with PTX 9.3.
 
 .. code-block:: text
 
-   multimem.cp.reduce.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group.add.noftz.f32 [dst], [src], size;
+   multimem.cp.reduce.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group.add.noftz.f32
+       [dst], [src], size;
      scope: .cta .cluster .gpu .sys
-
-Legal only if:
-
-* where ``op=add``: ``type=u32|s32|u64|f16|bf16|f32|f64``
-* where ``op=min|max``: ``type=u32|s32|u64|s64|f16|bf16``
-* where ``op=inc|dec``: ``type=u32``
-* where ``op=and|or|xor``: ``type=b32|b64``
 
 .. code-block:: cpp
 
-   template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
-   void multimem_cp_reduce_async_bulk_noftz(
-     space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size);
+   void multimem_cp_reduce_async_bulk_noftz(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst,
+       SrcPtr src, uint32_t size);
+   void multimem_cp_reduce_async_bulk_noftz(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+       op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size);
 
-   template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op>
-   void multimem_cp_reduce_async_bulk_noftz(
-     sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size);
+**Needs** sm_90 or later with PTX 9.4.
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 9.4
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``to``
+     - tag
+     - ``space_global``
+   * - ``from``
+     - tag
+     - ``space_shared``
+   * - ``op``
+     - tag
+     - ``op_add``, ``op_min``, ``op_max``, ``op_inc``, ``op_dec``, ``op_and_op``, ``op_or_op`` or ``op_xor_op``
+   * - ``sem``
+     - tag
+     - ``sem_relaxed``
+   * - ``scope``
+     - tag
+     - ``scope_cta``, ``scope_cluster``, ``scope_gpu`` or ``scope_sys``
    * - ``dst``
      - global address of ``u32``, ``s32``, ``u64``, ``f16``, ``bf16``, ``f32``, ``f64``, ``s64``, ``b32`` or ``b64``
      - The multimem address of the arrays to update, aligned to 16 bytes.

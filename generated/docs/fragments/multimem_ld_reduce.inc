@@ -8,33 +8,21 @@
      op: .add .min .max .and .or .xor
      type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
 
-Legal only if:
+**Rules**
 
-* where ``sem=relaxed|acquire``: ``scope``
-* where ``scope``: ``sem=relaxed|acquire``
-* where ``op=add``: ``type=u32|s32|u64|f32|f64``
-* where ``op=min|max``: ``type=u32|s32|u64|s64``
-* where ``op=and|or|xor``: ``type=b32|b64``
+* With ``.relaxed | .acquire``: ``<scope>``.
+* With ``<scope>``: ``.relaxed | .acquire``.
+* With ``.add``: ``.u32 | .s32 | .u64 | .f32 | .f64``.
+* With ``.min | .max``: ``.u32 | .s32 | .u64 | .s64``.
+* With ``.and | .or | .xor``: ``.b32 | .b64``.
 
 .. code-block:: cpp
 
-   template <class AddrPtr, dot_op Op>
    pointee<AddrPtr> multimem_ld_reduce(op_t<Op>, AddrPtr addr);
-
-   template <class AddrPtr, dot_sem Sem, dot_op Op>
    pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, op_t<Op>, AddrPtr addr);
-
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
    pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.1
+**Needs** sm_90 or later with PTX 8.1.
 
 .. code-block:: text
 
@@ -43,30 +31,18 @@ Legal only if:
      scope: .cta .cluster .gpu .sys
      vec: .v2 .v4
 
-Legal only if:
+**Rules**
 
-* where ``sem=relaxed|acquire``: ``scope``
-* where ``scope``: ``sem=relaxed|acquire``
+* With ``.relaxed | .acquire``: ``<scope>``.
+* With ``<scope>``: ``.relaxed | .acquire``.
 
 .. code-block:: cpp
 
-   template <class AddrPtr, dot_op Op, int DCount>
    void multimem_ld_reduce(op_t<Op>, float (&d)[DCount], AddrPtr addr);
-
-   template <class AddrPtr, dot_sem Sem, dot_op Op, int DCount>
    void multimem_ld_reduce(sem_t<Sem>, op_t<Op>, float (&d)[DCount], AddrPtr addr);
-
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount>
    void multimem_ld_reduce(sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.1
+**Needs** sm_90 or later with PTX 8.1.
 
 .. code-block:: text
 
@@ -78,75 +54,72 @@ Legal only if:
      vec: .v2 .v4 .v8
      type: .f16x2 .bf16x2 .e5m2x4 .e4m3x4 .f16 .bf16 .e5m2x2 .e4m3x2 .e5m2 .e4m3
 
-Legal only if:
+**Rules**
 
-* where ``sem=relaxed|acquire``: ``scope``
-* where ``scope``: ``sem=relaxed|acquire``
-* ``bits=32|64|128``
-* where ``acc``: ``op=add``
-* where ``acc=acc::f32``: ``half``
-* where ``acc=acc::f16``: ``not half``
+* With ``.relaxed | .acquire``: ``<scope>``.
+* With ``<scope>``: ``.relaxed | .acquire``.
+* Always: ``bits = 32 | 64 | 128``.
+* With ``<acc>``: ``.add``.
+* With ``.acc::f32``: ``.f16x2 | .bf16x2 | .f16 | .bf16``.
+* With ``.acc::f16``: ``.e5m2x4 | .e4m3x4 | .e5m2x2 | .e4m3x2 | .e5m2 | .e4m3``.
+* ``bits`` is ``vec * bits(type)`` with ``<vec>``; ``bits(type)`` otherwise.
 
 .. code-block:: cpp
 
-   template <class AddrPtr, dot_op Op>
    pointee<AddrPtr> multimem_ld_reduce_f16x2(op_t<Op>, AddrPtr addr);
-
-   template <class AddrPtr, dot_op Op, class DType, int DCount>
    void multimem_ld_reduce_f16x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr);
-
-   template <class AddrPtr, dot_sem Sem, dot_op Op>
    pointee<AddrPtr> multimem_ld_reduce_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr);
-
-   template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
    void multimem_ld_reduce_f16x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr);
-
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
    pointee<AddrPtr> multimem_ld_reduce_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr);
+   void multimem_ld_reduce_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
+       AddrPtr addr);
+   void multimem_ld_reduce_f16(op_t<Op>, DType (&d)[DCount], AddrPtr addr);
+   void multimem_ld_reduce_f16(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr);
 
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
-   void multimem_ld_reduce_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr);
+.. raw:: html
 
-The same signatures, with other modifiers: ``multimem_ld_reduce_bf16x2``,
-``multimem_ld_reduce_e5m2x4``,
-``multimem_ld_reduce_e4m3x4``,
-``multimem_ld_reduce_f16``,
-``multimem_ld_reduce_bf16``,
-``multimem_ld_reduce_e5m2x2``,
-``multimem_ld_reduce_e4m3x2``,
-``multimem_ld_reduce_e5m2``,
-``multimem_ld_reduce_e4m3``,
-``multimem_ld_reduce_acc_f32_f16x2``,
-``multimem_ld_reduce_acc_f32_bf16x2``,
-``multimem_ld_reduce_acc_f32_f16``,
-``multimem_ld_reduce_acc_f32_bf16``,
-``multimem_ld_reduce_acc_f16_e5m2x4``,
-``multimem_ld_reduce_acc_f16_e4m3x4``,
-``multimem_ld_reduce_acc_f16_e5m2x2``,
-``multimem_ld_reduce_acc_f16_e4m3x2``,
-``multimem_ld_reduce_acc_f16_e5m2``,
-``multimem_ld_reduce_acc_f16_e4m3``.
+   <details><summary>More: 20 functions in all</summary>
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+.. code-block:: text
 
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.1
-   * - ``acc=acc::f32``
-     - sm_90 or later with PTX 8.2
-   * - ``not half``
-     - sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8
+   void multimem_ld_reduce_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
+       AddrPtr addr);
+   // Like multimem_ld_reduce_f16x2: multimem_ld_reduce_bf16x2 multimem_ld_reduce_e5m2x4
+   //   multimem_ld_reduce_e4m3x4 multimem_ld_reduce_acc_f32_f16x2
+   //   multimem_ld_reduce_acc_f32_bf16x2 multimem_ld_reduce_acc_f16_e5m2x4
+   //   multimem_ld_reduce_acc_f16_e4m3x4
+   // Like multimem_ld_reduce_f16: multimem_ld_reduce_bf16 multimem_ld_reduce_e5m2x2
+   //   multimem_ld_reduce_e4m3x2 multimem_ld_reduce_e5m2 multimem_ld_reduce_e4m3
+   //   multimem_ld_reduce_acc_f32_f16 multimem_ld_reduce_acc_f32_bf16
+   //   multimem_ld_reduce_acc_f16_e5m2x2 multimem_ld_reduce_acc_f16_e4m3x2
+   //   multimem_ld_reduce_acc_f16_e5m2 multimem_ld_reduce_acc_f16_e4m3
+
+.. raw:: html
+
+   </details>
+
+**Needs** sm_90 or later with PTX 8.1.
+
+* With ``.acc::f32``: sm_90 or later with PTX 8.2.
+* With ``.e5m2x4 | .e4m3x4 | .e5m2x2 | .e4m3x2 | .e5m2 | .e4m3``: sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``op``
+     - tag
+     - ``op_add``, ``op_min``, ``op_max``, ``op_and_op``, ``op_or_op`` or ``op_xor_op``
+   * - ``sem``
+     - tag
+     - ``sem_weak``, ``sem_relaxed`` or ``sem_acquire``
+   * - ``scope``
+     - tag
+     - ``scope_cta``, ``scope_cluster``, ``scope_gpu`` or ``scope_sys``
    * - ``d``
      - output: ``u32``, ``s32``, ``i64``, ``f32``, ``f64``, ``u64``, ``s64``, ``b32`` or ``b64``
      - The combined value.

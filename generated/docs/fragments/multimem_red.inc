@@ -8,28 +8,18 @@
      op: .add .min .max .and .or .xor
      type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
 
-Legal only if:
+**Rules**
 
-* where ``op=add``: ``type=u32|s32|u64|f32|f64``
-* where ``op=min|max``: ``type=u32|s32|u64|s64``
-* where ``op=and|or|xor``: ``type=b32|b64``
+* With ``.add``: ``.u32 | .s32 | .u64 | .f32 | .f64``.
+* With ``.min | .max``: ``.u32 | .s32 | .u64 | .s64``.
+* With ``.and | .or | .xor``: ``.b32 | .b64``.
 
 .. code-block:: cpp
 
-   template <class AddrPtr, dot_op Op>
    void multimem_red(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
-
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
    void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.1
+**Needs** sm_90 or later with PTX 8.1.
 
 .. code-block:: text
 
@@ -40,20 +30,11 @@ Legal only if:
 
 .. code-block:: cpp
 
-   template <class AddrPtr, dot_op Op, int ValueCount>
    void multimem_red(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]);
+   void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+       const float (&value)[ValueCount]);
 
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount>
-   void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]);
-
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.1
+**Needs** sm_90 or later with PTX 8.1.
 
 .. code-block:: text
 
@@ -63,64 +44,44 @@ Legal only if:
      vec: .v2 .v4 .v8
      type: .f16x2 .bf16x2 .f16 .bf16
 
-Legal only if:
+**Rules**
 
-* ``bits=32|64|128``
+* Always: ``bits = 32 | 64 | 128``.
+* ``bits`` is ``vec * bits(type)`` with ``<vec>``; ``bits(type)`` otherwise.
 
 .. code-block:: cpp
 
-   template <class AddrPtr, dot_op Op>
    void multimem_red_f16x2(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
-
-   template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
    void multimem_red_f16x2(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]);
-
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
-   void multimem_red_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
-
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
-   void multimem_red_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]);
-
-   template <class AddrPtr, dot_op Op>
-   void multimem_red_bf16x2(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
-
-   template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
-   void multimem_red_bf16x2(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]);
-
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
-   void multimem_red_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
-
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
-   void multimem_red_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]);
-
-   template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
+   void multimem_red_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+       pointee<AddrPtr> value);
+   void multimem_red_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+       const ValueType (&value)[ValueCount]);
    void multimem_red_f16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]);
+   void multimem_red_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+       const ValueType (&value)[ValueCount]);
+   // Like multimem_red_f16x2: multimem_red_bf16x2
+   // Like multimem_red_f16: multimem_red_bf16
 
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
-   void multimem_red_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]);
+**Needs** sm_90 or later with PTX 8.1.
 
-   template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
-   void multimem_red_bf16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]);
-
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
-   void multimem_red_bf16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]);
-
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.1
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``op``
+     - tag
+     - ``op_add``, ``op_min``, ``op_max``, ``op_and_op``, ``op_or_op`` or ``op_xor_op``
+   * - ``sem``
+     - tag
+     - ``sem_relaxed`` or ``sem_release``
+   * - ``scope``
+     - tag
+     - ``scope_cta``, ``scope_cluster``, ``scope_gpu`` or ``scope_sys``
    * - ``addr``
      - global address of ``u32``, ``s32``, ``i64``, ``f32``, ``f64``, ``u64``, ``s64``, ``b32``, ``b64``, ``f16x2``, ``bf16x2``, ``f16`` or ``bf16``
      - A multimem address.

@@ -8,25 +8,31 @@
 
 .. code-block:: cpp
 
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-   void multimem_red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+   void multimem_red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+       pointee<AddrPtr> value);
+
+**Needs** sm_100 or later with PTX 9.3.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_100 or later with PTX 9.3
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``sem``
+     - tag
+     - ``sem_release``
+   * - ``scope``
+     - tag
+     - ``scope_gpu`` or ``scope_sys``
+   * - ``space``
+     - tag
+     - ``space_global`` or ``space_generic``
+   * - ``op``
+     - tag
+     - ``op_add``
    * - ``addr``
      - global or generic address of ``u32``, ``s32`` or ``u64``
      - A multimem address.

@@ -7,30 +7,18 @@
      scope: .cta .cluster .gpu .sys
      type: .b32 .b64
 
-Legal only if:
+**Rules**
 
-* where ``sem=relaxed|release``: ``scope``
-* where ``scope``: ``sem=relaxed|release``
+* With ``.relaxed | .release``: ``<scope>``.
+* With ``<scope>``: ``.relaxed | .release``.
 
 .. code-block:: cpp
 
-   template <class AddrPtr>
    void multimem_st(AddrPtr addr, pointee<AddrPtr> value);
-
-   template <class AddrPtr, dot_sem Sem>
    void multimem_st(sem_t<Sem>, AddrPtr addr, pointee<AddrPtr> value);
-
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    void multimem_st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, pointee<AddrPtr> value);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.1
+**Needs** sm_90 or later with PTX 8.1.
 
 .. code-block:: text
 
@@ -39,30 +27,19 @@ Legal only if:
      scope: .cta .cluster .gpu .sys
      vec: .v2 .v4
 
-Legal only if:
+**Rules**
 
-* where ``sem=relaxed|release``: ``scope``
-* where ``scope``: ``sem=relaxed|release``
+* With ``.relaxed | .release``: ``<scope>``.
+* With ``<scope>``: ``.relaxed | .release``.
 
 .. code-block:: cpp
 
-   template <class AddrPtr, class ValueType, int ValueCount>
    void multimem_st(AddrPtr addr, const ValueType (&value)[ValueCount]);
-
-   template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount>
    void multimem_st(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]);
+   void multimem_st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+       const ValueType (&value)[ValueCount]);
 
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
-   void multimem_st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]);
-
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.1
+**Needs** sm_90 or later with PTX 8.1.
 
 .. code-block:: text
 
@@ -72,60 +49,59 @@ Legal only if:
      vec: .v2 .v4 .v8
      type: .f16x2 .bf16x2 .e5m2x4 .e4m3x4 .f16 .bf16 .e5m2x2 .e4m3x2 .e5m2 .e4m3
 
-Legal only if:
+**Rules**
 
-* where ``sem=relaxed|release``: ``scope``
-* where ``scope``: ``sem=relaxed|release``
-* ``bits=32|64|128``
+* With ``.relaxed | .release``: ``<scope>``.
+* With ``<scope>``: ``.relaxed | .release``.
+* Always: ``bits = 32 | 64 | 128``.
+* ``bits`` is ``vec * bits(type)`` with ``<vec>``; ``bits(type)`` otherwise.
 
 .. code-block:: cpp
 
-   template <class AddrPtr>
    void multimem_st_f16x2(AddrPtr addr, pointee<AddrPtr> value);
-
-   template <class AddrPtr, class ValueType, int ValueCount>
    void multimem_st_f16x2(AddrPtr addr, const ValueType (&value)[ValueCount]);
-
-   template <class AddrPtr, dot_sem Sem>
    void multimem_st_f16x2(sem_t<Sem>, AddrPtr addr, pointee<AddrPtr> value);
-
-   template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount>
    void multimem_st_f16x2(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]);
-
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    void multimem_st_f16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, pointee<AddrPtr> value);
+   void multimem_st_f16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+       const ValueType (&value)[ValueCount]);
+   void multimem_st_f16(AddrPtr addr, const ValueType (&value)[ValueCount]);
+   void multimem_st_f16(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]);
 
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
-   void multimem_st_f16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]);
+.. raw:: html
 
-The same signatures, with other modifiers: ``multimem_st_bf16x2``,
-``multimem_st_e5m2x4``,
-``multimem_st_e4m3x4``,
-``multimem_st_f16``,
-``multimem_st_bf16``,
-``multimem_st_e5m2x2``,
-``multimem_st_e4m3x2``,
-``multimem_st_e5m2``,
-``multimem_st_e4m3``.
+   <details><summary>More: 10 functions in all</summary>
+
+.. code-block:: text
+
+   void multimem_st_f16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+       const ValueType (&value)[ValueCount]);
+   // Like multimem_st_f16x2: multimem_st_bf16x2 multimem_st_e5m2x4 multimem_st_e4m3x4
+   // Like multimem_st_f16: multimem_st_bf16 multimem_st_e5m2x2 multimem_st_e4m3x2 multimem_st_e5m2
+   //   multimem_st_e4m3
+
+.. raw:: html
+
+   </details>
+
+**Needs** sm_90 or later with PTX 8.1.
+
+* With ``.e5m2x4 | .e4m3x4 | .e5m2x2 | .e4m3x2 | .e5m2 | .e4m3``: sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.1
-   * - ``type!=f16|f16x2|bf16|bf16x2``
-     - sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``sem``
+     - tag
+     - ``sem_weak``, ``sem_relaxed`` or ``sem_release``
+   * - ``scope``
+     - tag
+     - ``scope_cta``, ``scope_cluster``, ``scope_gpu`` or ``scope_sys``
    * - ``addr``
      - global address of ``b32``, ``b64``, ``f16x2``, ``bf16x2``, ``e5m2x4``, ``e4m3x4``, ``f16``, ``bf16``, ``e5m2x2``, ``e4m3x2``, ``e5m2`` or ``e4m3``
      - A multimem address.

@@ -8,18 +8,12 @@
 
    void nanosleep(uint32_t nanoseconds);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_70 or later with PTX 6.3.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_70 or later with PTX 6.3
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -5,29 +5,21 @@
    neg{.ftz}.<type> d, a;
      type: .f32 .f64
 
-Legal only if:
+**Rules**
 
-* where ``ftz``: ``type=f32``
+* With ``.ftz``: ``.f32``.
 
 .. code-block:: cpp
 
-   template <class AType>
    AType neg(AType a);
-
    float neg_ftz(float a);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** any target.
 
-   * - Forms
-     - Need
-   * - All
-     - any target
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

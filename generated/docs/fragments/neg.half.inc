@@ -5,44 +5,27 @@
    neg{.ftz}.<type> d, a;
      type: .f16 .f16x2 .bf16 .bf16x2
 
-Legal only if:
+**Rules**
 
-* where ``ftz``: ``type=f16|f16x2``
+* With ``.ftz``: ``.f16 | .f16x2``.
 
 .. code-block:: cpp
 
-   template <class AType>
    AType neg_f16(AType a);
-
-   template <class AType>
    AType neg_f16x2(AType a);
-
-   template <class AType>
    AType neg_bf16(AType a);
-
-   template <class AType>
    AType neg_bf16x2(AType a);
-
-   template <class AType>
    AType neg_ftz_f16(AType a);
-
-   template <class AType>
    AType neg_ftz_f16x2(AType a);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_53 or later with PTX 6.0.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_53 or later with PTX 6.0
-   * - ``type=bf16|bf16x2``
-     - sm_80 or later with PTX 7.0
+* With ``.bf16 | .bf16x2``: sm_80 or later with PTX 7.0.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -7,26 +7,17 @@
 
 .. code-block:: cpp
 
-   template <class AType>
    AType neg(AType a);
-
-   template <class AType>
    AType neg_s8x4(AType a);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** any target.
 
-   * - Forms
-     - Need
-   * - All
-     - any target
-   * - ``type=s8x4``
-     - sm_120f with PTX 9.2, sm_107f with PTX 9.4
+* With ``.s8x4``: sm_120f with PTX 9.2, sm_107f with PTX 9.4.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -9,14 +9,7 @@
    template <int EventImm>
    void pmevent(n32_t<EventImm> event = {});
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - any target
+**Needs** any target.
 
 Signals several events that a profiler can count.
 
@@ -29,18 +22,12 @@ Signals several events that a profiler can count.
    template <int EventsImm>
    void pmevent_mask(n32_t<EventsImm> events = {});
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** any target.
 
-   * - Forms
-     - Need
-   * - All
-     - any target
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

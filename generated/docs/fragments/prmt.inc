@@ -7,39 +7,20 @@
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
    uint32_t prmt(AType a, BType b, uint32_t selector);
-
-   template <class AType, class BType>
    uint32_t prmt_f4e(AType a, BType b, uint32_t selector);
-
-   template <class AType, class BType>
    uint32_t prmt_b4e(AType a, BType b, uint32_t selector);
-
-   template <class AType, class BType>
    uint32_t prmt_rc8(AType a, BType b, uint32_t selector);
-
-   template <class AType, class BType>
    uint32_t prmt_ecl(AType a, BType b, uint32_t selector);
-
-   template <class AType, class BType>
    uint32_t prmt_ecr(AType a, BType b, uint32_t selector);
-
-   template <class AType, class BType>
    uint32_t prmt_rc16(AType a, BType b, uint32_t selector);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** any target.
 
-   * - Forms
-     - Need
-   * - All
-     - any target
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -6,50 +6,24 @@
      rnd: .approx .rn .rz .rm .rp
      type: .f32 .f64
 
-Legal only if:
+**Rules**
 
-* where ``type=f64 and rnd=approx``: ``ftz``
-* where ``type=f64 and ftz``: ``rnd=approx``
+* With ``.f64`` and ``.approx``: ``.ftz``.
+* With ``.f64`` and ``.ftz``: ``.approx``.
 
 .. code-block:: cpp
 
    float rcp_approx(float a);
-
-   template <class AType>
    AType rcp_approx_ftz(AType a);
+   // Like rcp_approx: rcp_rn_ftz rcp_rz_ftz rcp_rm_ftz rcp_rp_ftz
+   // Like rcp_approx_ftz: rcp_rn rcp_rz rcp_rm rcp_rp
 
-   template <class AType>
-   AType rcp_rn(AType a);
+**Needs** any target.
 
-   float rcp_rn_ftz(float a);
-
-   template <class AType>
-   AType rcp_rz(AType a);
-
-   float rcp_rz_ftz(float a);
-
-   template <class AType>
-   AType rcp_rm(AType a);
-
-   float rcp_rm_ftz(float a);
-
-   template <class AType>
-   AType rcp_rp(AType a);
-
-   float rcp_rp_ftz(float a);
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - any target
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -9,86 +9,58 @@
      op: .add .min .max .inc .dec .and .or .xor
      type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
 
-Legal only if:
+**Rules**
 
-* where ``L2::cache_hint``: ``space=none|global``
-* where ``op=add``: ``type=u32|s32|u64|f32|f64``
-* where ``op=min|max``: ``type=u32|s32|u64|s64``
-* where ``op=inc|dec``: ``type=u32``
-* where ``op=and|or|xor``: ``type=b32|b64``
+* With ``.L2::cache_hint``: no ``.shared | .shared::cluster``.
+* With ``.add``: ``.u32 | .s32 | .u64 | .f32 | .f64``.
+* With ``.min | .max``: ``.u32 | .s32 | .u64 | .s64``.
+* With ``.inc | .dec``: ``.u32``.
+* With ``.and | .or | .xor``: ``.b32 | .b64``.
 
 .. code-block:: cpp
 
-   template <class AddrPtr, dot_op Op>
    void red(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
-
-   template <class AddrPtr, dot_space Space, dot_op Op>
    void red(space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
-
-   template <class AddrPtr, dot_scope Scope, dot_op Op>
    void red(scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
-
-   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op>
    void red(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
-
-   template <class AddrPtr, dot_sem Sem, dot_op Op>
    void red(sem_t<Sem>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
-
-   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op>
    void red(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
-
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
    void red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+   void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+       pointee<AddrPtr> value);
 
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-   void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+.. raw:: html
 
-   template <class AddrPtr, dot_op Op>
+   <details><summary>More: 2 functions in all</summary>
+
+.. code-block:: text
+
    void red_L2_cache_hint(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+   void red_L2_cache_hint(space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value,
+       uint64_t policy);
+   void red_L2_cache_hint(scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value,
+       uint64_t policy);
+   void red_L2_cache_hint(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+       pointee<AddrPtr> value, uint64_t policy);
+   void red_L2_cache_hint(sem_t<Sem>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value,
+       uint64_t policy);
+   void red_L2_cache_hint(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+       pointee<AddrPtr> value, uint64_t policy);
+   void red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+       pointee<AddrPtr> value, uint64_t policy);
+   void red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+       pointee<AddrPtr> value, uint64_t policy);
 
-   template <class AddrPtr, dot_space Space, dot_op Op>
-   void red_L2_cache_hint(space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+.. raw:: html
 
-   template <class AddrPtr, dot_scope Scope, dot_op Op>
-   void red_L2_cache_hint(scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+   </details>
 
-   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op>
-   void red_L2_cache_hint(
-     scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+**Needs** any target.
 
-   template <class AddrPtr, dot_sem Sem, dot_op Op>
-   void red_L2_cache_hint(sem_t<Sem>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
-
-   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op>
-   void red_L2_cache_hint(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
-
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
-   void red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
-
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-   void red_L2_cache_hint(
-     sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
-
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - any target
-   * - ``scope``
-     - sm_60 or later with PTX 5.0
-   * - ``sem``
-     - sm_70 or later with PTX 6.0
-   * - ``type=f64``
-     - sm_60 or later with PTX 5.0
-   * - ``scope=cluster``
-     - sm_90 or later with PTX 7.8
-   * - ``space=shared::cluster``
-     - sm_90 or later with PTX 7.8
-   * - ``L2::cache_hint=L2::cache_hint``
-     - sm_80 or later with PTX 7.4
+* With ``<scope>`` or ``.f64``: sm_60 or later with PTX 5.0.
+* With ``<sem>``: sm_70 or later with PTX 6.0.
+* With ``.cluster`` or ``.shared::cluster``: sm_90 or later with PTX 7.8.
+* With ``.L2::cache_hint``: sm_80 or later with PTX 7.4.
 
 Adds to a floating-point value atomically, keeping subnormals.
 
@@ -100,245 +72,200 @@ Adds to a floating-point value atomically, keeping subnormals.
      space: .global .shared .shared::cluster
      type: .f16 .f16x2 .bf16 .bf16x2 .f32
 
-Legal only if:
+**Rules**
 
-* where ``L2::cache_hint``: ``space=none|global``
+* With ``.L2::cache_hint``: no ``.shared | .shared::cluster``.
 
 .. code-block:: cpp
 
-   template <class AddrPtr, dot_op Op>
    void red_noftz_f16(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
-
-   template <class AddrPtr, dot_space Space, dot_op Op>
    void red_noftz_f16(space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
-
-   template <class AddrPtr, dot_scope Scope, dot_op Op>
    void red_noftz_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
-
-   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op>
-   void red_noftz_f16(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
-
-   template <class AddrPtr, dot_sem Sem, dot_op Op>
+   void red_noftz_f16(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+       pointee<AddrPtr> value);
    void red_noftz_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
-
-   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op>
    void red_noftz_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
-
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
    void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+   void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+       pointee<AddrPtr> value);
 
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-   void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+.. raw:: html
 
-   template <class AddrPtr, dot_op Op>
+   <details><summary>More: 10 functions in all</summary>
+
+.. code-block:: text
+
    void red_noftz(op_t<Op>, AddrPtr addr, float value);
-
-   template <class AddrPtr, dot_space Space, dot_op Op>
    void red_noftz(space_t<Space>, op_t<Op>, AddrPtr addr, float value);
-
-   template <class AddrPtr, dot_scope Scope, dot_op Op>
    void red_noftz(scope_t<Scope>, op_t<Op>, AddrPtr addr, float value);
-
-   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op>
    void red_noftz(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value);
-
-   template <class AddrPtr, dot_sem Sem, dot_op Op>
    void red_noftz(sem_t<Sem>, op_t<Op>, AddrPtr addr, float value);
-
-   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op>
    void red_noftz(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, float value);
-
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
    void red_noftz(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, float value);
-
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
    void red_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value);
+   void red_noftz_L2_cache_hint_f16(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value,
+       uint64_t policy);
+   void red_noftz_L2_cache_hint_f16(space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value,
+       uint64_t policy);
+   void red_noftz_L2_cache_hint_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value,
+       uint64_t policy);
+   void red_noftz_L2_cache_hint_f16(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+       pointee<AddrPtr> value, uint64_t policy);
+   void red_noftz_L2_cache_hint_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value,
+       uint64_t policy);
+   void red_noftz_L2_cache_hint_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+       pointee<AddrPtr> value, uint64_t policy);
+   void red_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+       pointee<AddrPtr> value, uint64_t policy);
+   void red_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+       AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+   void red_noftz_L2_cache_hint(op_t<Op>, AddrPtr addr, float value, uint64_t policy);
+   void red_noftz_L2_cache_hint(space_t<Space>, op_t<Op>, AddrPtr addr, float value,
+       uint64_t policy);
+   void red_noftz_L2_cache_hint(scope_t<Scope>, op_t<Op>, AddrPtr addr, float value,
+       uint64_t policy);
+   void red_noftz_L2_cache_hint(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+       float value, uint64_t policy);
+   void red_noftz_L2_cache_hint(sem_t<Sem>, op_t<Op>, AddrPtr addr, float value, uint64_t policy);
+   void red_noftz_L2_cache_hint(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, float value,
+       uint64_t policy);
+   void red_noftz_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, float value,
+       uint64_t policy);
+   void red_noftz_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+       float value, uint64_t policy);
+   // Like red_noftz_f16: red_noftz_f16x2 red_noftz_bf16 red_noftz_bf16x2
+   // Like red_noftz_L2_cache_hint_f16: red_noftz_L2_cache_hint_f16x2 red_noftz_L2_cache_hint_bf16
+   //   red_noftz_L2_cache_hint_bf16x2
 
-   template <class AddrPtr, dot_op Op>
-   void red_noftz_L2_cache_hint_f16(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+.. raw:: html
 
-   template <class AddrPtr, dot_space Space, dot_op Op>
-   void red_noftz_L2_cache_hint_f16(space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+   </details>
 
-   template <class AddrPtr, dot_scope Scope, dot_op Op>
-   void red_noftz_L2_cache_hint_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+**Needs** sm_60 or later with PTX 6.2.
 
-   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op>
-   void red_noftz_L2_cache_hint_f16(
-     scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
-
-   template <class AddrPtr, dot_sem Sem, dot_op Op>
-   void red_noftz_L2_cache_hint_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
-
-   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op>
-   void red_noftz_L2_cache_hint_f16(
-     sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
-
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
-   void red_noftz_L2_cache_hint_f16(
-     sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
-
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-   void red_noftz_L2_cache_hint_f16(
-     sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
-
-The same signatures, with other modifiers: ``red_noftz_f16x2``,
-``red_noftz_bf16``,
-``red_noftz_bf16x2``,
-``red_noftz_L2_cache_hint_f16x2``,
-``red_noftz_L2_cache_hint_bf16``,
-``red_noftz_L2_cache_hint_bf16x2``,
-``red_noftz_L2_cache_hint``.
-
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_60 or later with PTX 6.2
-   * - ``sem``
-     - sm_70 or later with PTX 6.2
-   * - ``type=f16``
-     - sm_70 or later with PTX 6.3
-   * - ``type=bf16|bf16x2``
-     - sm_90 or later with PTX 7.8
-   * - ``type=f32 and noftz``
-     - sm_90 or later with PTX 9.4
-   * - ``scope=cluster``
-     - sm_90 or later with PTX 7.8
-   * - ``space=shared::cluster``
-     - sm_90 or later with PTX 7.8
-   * - ``L2::cache_hint=L2::cache_hint``
-     - sm_80 or later with PTX 7.4
+* With ``<sem>``: sm_70 or later with PTX 6.2.
+* With ``.f16``: sm_70 or later with PTX 6.3.
+* With ``.bf16 | .bf16x2`` or ``.cluster`` or ``.shared::cluster``: sm_90 or later with PTX 7.8.
+* With ``.f32``: sm_90 or later with PTX 9.4.
+* With ``.L2::cache_hint``: sm_80 or later with PTX 7.4.
 
 Changes each element of a vector in global memory atomically.
 
 .. code-block:: text
 
-   red{.<sem>}{.<scope>}{.global}.<op>{.noftz}{.L2::cache_hint}.<vec>.<type> [addr], value{, policy};
+   red{.<sem>}{.<scope>}{.global}.<op>{.noftz}{.L2::cache_hint}.<vec>.<type> [addr], value{,
+       policy};
      sem: .relaxed .release
      scope: .cta .cluster .gpu .sys
      op: .add .min .max
      vec: .v2 .v4 .v8
      type: .f32 .f16 .f16x2 .bf16 .bf16x2
 
-Legal only if:
+**Rules**
 
-* where ``L2::cache_hint``: ``space=none|global``
-* where ``type=f32``: ``op=add``
-* where ``type!=f32``: ``noftz``
-* where ``vec=v8``: ``type=f16|bf16``
+* With ``.f32``: ``.add``.
+* With ``type`` other than ``.f32``: ``.noftz``.
+* With ``.v8``: ``.f16 | .bf16``.
 
 .. code-block:: cpp
 
-   template <class AddrPtr, dot_op Op, int ValueCount>
    void red(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]);
-
-   template <class AddrPtr, dot_space Space, dot_op Op, int ValueCount>
    void red(space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]);
-
-   template <class AddrPtr, dot_scope Scope, dot_op Op, int ValueCount>
    void red(scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]);
-
-   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount>
-   void red(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]);
-
-   template <class AddrPtr, dot_sem Sem, dot_op Op, int ValueCount>
+   void red(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+       const float (&value)[ValueCount]);
    void red(sem_t<Sem>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]);
-
-   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, int ValueCount>
    void red(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]);
-
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount>
    void red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]);
+   void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+       const float (&value)[ValueCount]);
 
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount>
-   void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]);
+.. raw:: html
 
-   template <class AddrPtr, dot_op Op, int ValueCount>
-   void red_L2_cache_hint(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy);
+   <details><summary>More: 12 functions in all</summary>
 
-   template <class AddrPtr, dot_space Space, dot_op Op, int ValueCount>
-   void red_L2_cache_hint(space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy);
+.. code-block:: text
 
-   template <class AddrPtr, dot_scope Scope, dot_op Op, int ValueCount>
-   void red_L2_cache_hint(scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy);
-
-   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount>
-   void red_L2_cache_hint(
-     scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy);
-
-   template <class AddrPtr, dot_sem Sem, dot_op Op, int ValueCount>
-   void red_L2_cache_hint(sem_t<Sem>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy);
-
-   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, int ValueCount>
-   void red_L2_cache_hint(
-     sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy);
-
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount>
-   void red_L2_cache_hint(
-     sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy);
-
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount>
-   void red_L2_cache_hint(
-     sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
-     uint64_t policy);
-
-   template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
+   void red_L2_cache_hint(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
+       uint64_t policy);
+   void red_L2_cache_hint(space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
+       uint64_t policy);
+   void red_L2_cache_hint(scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
+       uint64_t policy);
+   void red_L2_cache_hint(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+       const float (&value)[ValueCount], uint64_t policy);
+   void red_L2_cache_hint(sem_t<Sem>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
+       uint64_t policy);
+   void red_L2_cache_hint(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+       const float (&value)[ValueCount], uint64_t policy);
+   void red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+       const float (&value)[ValueCount], uint64_t policy);
+   void red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+       const float (&value)[ValueCount], uint64_t policy);
    void red_noftz_f16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]);
-
-   template <class AddrPtr, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-   void red_noftz_f16(space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]);
-
-   template <class AddrPtr, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
-   void red_noftz_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]);
-
-   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-   void red_noftz_f16(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]);
-
-   template <class AddrPtr, dot_sem Sem, dot_op Op, class ValueType, int ValueCount>
+   void red_noftz_f16(space_t<Space>, op_t<Op>, AddrPtr addr,
+       const ValueType (&value)[ValueCount]);
+   void red_noftz_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr,
+       const ValueType (&value)[ValueCount]);
+   void red_noftz_f16(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+       const ValueType (&value)[ValueCount]);
    void red_noftz_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]);
+   void red_noftz_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+       const ValueType (&value)[ValueCount]);
+   void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+       const ValueType (&value)[ValueCount]);
+   void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+       const ValueType (&value)[ValueCount]);
+   void red_noftz_L2_cache_hint_f16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
+       uint64_t policy);
+   void red_noftz_L2_cache_hint_f16(space_t<Space>, op_t<Op>, AddrPtr addr,
+       const ValueType (&value)[ValueCount], uint64_t policy);
+   void red_noftz_L2_cache_hint_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr,
+       const ValueType (&value)[ValueCount], uint64_t policy);
+   void red_noftz_L2_cache_hint_f16(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+       const ValueType (&value)[ValueCount], uint64_t policy);
+   void red_noftz_L2_cache_hint_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr,
+       const ValueType (&value)[ValueCount], uint64_t policy);
+   void red_noftz_L2_cache_hint_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+       const ValueType (&value)[ValueCount], uint64_t policy);
+   void red_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+       const ValueType (&value)[ValueCount], uint64_t policy);
+   void red_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+       AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy);
+   // Like red: red_noftz
+   // Like red_L2_cache_hint: red_noftz_L2_cache_hint
+   // Like red_noftz_f16: red_noftz_f16x2 red_noftz_bf16 red_noftz_bf16x2
+   // Like red_noftz_L2_cache_hint_f16: red_noftz_L2_cache_hint_f16x2 red_noftz_L2_cache_hint_bf16
+   //   red_noftz_L2_cache_hint_bf16x2
 
-   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-   void red_noftz_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]);
+.. raw:: html
 
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
-   void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]);
+   </details>
 
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
-   void red_noftz_f16(
-     sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]);
+**Needs** sm_90 or later with PTX 8.1.
 
-The same signatures, with other modifiers: ``red_noftz_f16x2``,
-``red_noftz_bf16``,
-``red_noftz_bf16x2``,
-``red_noftz``,
-``red_noftz_L2_cache_hint_f16``,
-``red_noftz_L2_cache_hint_f16x2``,
-``red_noftz_L2_cache_hint_bf16``,
-``red_noftz_L2_cache_hint_bf16x2``,
-``red_noftz_L2_cache_hint``.
+* With ``.f32`` and ``.noftz``: sm_90 or later with PTX 9.4.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.1
-   * - ``type=f32 and noftz``
-     - sm_90 or later with PTX 9.4
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``op``
+     - tag
+     - ``op_add``, ``op_min``, ``op_max``, ``op_inc``, ``op_dec``, ``op_and_op``, ``op_or_op`` or ``op_xor_op``
+   * - ``space``
+     - tag
+     - ``space_global``, ``space_shared`` or ``space_cluster``
+   * - ``scope``
+     - tag
+     - ``scope_cta``, ``scope_cluster``, ``scope_gpu`` or ``scope_sys``
+   * - ``sem``
+     - tag
+     - ``sem_relaxed`` or ``sem_release``
    * - ``addr``
      - generic, global, shared or cluster address of ``u32``, ``s32``, ``i64``, ``f32``, ``f64``, ``u64``, ``s64``, ``b32``, ``b64``, ``f16``, ``f16x2``, ``bf16`` or ``bf16x2``
      - The memory, aligned to the size of the whole access.

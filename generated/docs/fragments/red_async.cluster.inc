@@ -2,64 +2,59 @@
 
 .. code-block:: text
 
-   red.async.relaxed.cluster{.shared::cluster}.mbarrier::complete_tx::bytes.<op>.<type> [addr], value, [barrier];
+   red.async.relaxed.cluster{.shared::cluster}.mbarrier::complete_tx::bytes.<op>.<type> [addr],
+       value, [barrier];
      op: .add .min .max .inc .dec .and .or .xor
      type: .u32 .s32 .u64 .b32
 
-Legal only if:
+**Rules**
 
-* where ``op=add``: ``type=u32|s32|u64``
-* where ``op=min|max``: ``type=u32|s32``
-* where ``op=inc|dec``: ``type=u32``
-* where ``op=and|or|xor``: ``type=b32``
+* With ``.add``: ``type`` other than ``.b32``.
+* With ``.min | .max``: ``.u32 | .s32``.
+* With ``.inc | .dec``: ``.u32``.
+* With ``.and | .or | .xor``: ``.b32``.
 
 .. code-block:: cpp
 
-   template <class AddrPtr, class BarrierPtr, dot_op Op>
    void red_async(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, BarrierPtr barrier);
+   void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+       pointee<AddrPtr> value, BarrierPtr barrier);
 
-   template <class AddrPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-   void red_async(
-     sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, BarrierPtr barrier);
-
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.1
+**Needs** sm_90 or later with PTX 8.1.
 
 .. code-block:: text
 
-   red.async.relaxed.cluster{.shared::cluster}.mbarrier::complete_tx::bytes.add.u64 [addr], value, [barrier];
+   red.async.relaxed.cluster{.shared::cluster}.mbarrier::complete_tx::bytes.add.u64 [addr], value,
+       [barrier];
 
 .. code-block:: cpp
 
-   template <class AddrPtr, class BarrierPtr, dot_op Op>
    void red_async(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, BarrierPtr barrier);
+   void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+       pointee<AddrPtr> value, BarrierPtr barrier);
 
-   template <class AddrPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-   void red_async(
-     sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, BarrierPtr barrier);
+**Needs** sm_90 or later with PTX 8.1.
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.1
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``op``
+     - tag
+     - ``op_add``, ``op_min``, ``op_max``, ``op_inc``, ``op_dec``, ``op_and_op``, ``op_or_op`` or ``op_xor_op``
+   * - ``sem``
+     - tag
+     - ``sem_relaxed``
+   * - ``scope``
+     - tag
+     - ``scope_cluster``
+   * - ``space``
+     - tag
+     - ``space_cluster`` or ``space_generic``
    * - ``addr``
      - cluster or generic address of ``u32``, ``s32``, ``u64``, ``b32`` or ``s64``
      - What to update.

@@ -8,34 +8,39 @@ Begins a releasing addition to global memory, without making the thread wait for
      scope: .gpu .sys
      type: .u32 .s32 .u64 .s64
 
-Legal only if:
+**Rules**
 
-* where ``mmio``: ``scope=sys``
+* With ``.mmio``: ``.sys``.
 
 .. code-block:: cpp
 
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-   void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+   void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+       pointee<AddrPtr> value);
+   void red_async_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+       pointee<AddrPtr> value);
 
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-   void red_async_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+**Needs** sm_100 or later with PTX 8.7.
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_100 or later with PTX 8.7
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``sem``
+     - tag
+     - ``sem_release``
+   * - ``scope``
+     - tag
+     - ``scope_gpu`` or ``scope_sys``
+   * - ``space``
+     - tag
+     - ``space_global`` or ``space_generic``
+   * - ``op``
+     - tag
+     - ``op_add``
    * - ``addr``
      - global or generic address of ``u32``, ``s32``, ``u64`` or ``s64``
      - What to update.

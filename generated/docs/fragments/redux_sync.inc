@@ -8,17 +8,9 @@
 
 .. code-block:: cpp
 
-   template <dot_op Op, class ValueType>
    ValueType redux_sync(op_t<Op>, ValueType value, uint32_t members);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_80 or later with PTX 7.0
+**Needs** sm_80 or later with PTX 7.0.
 
 .. code-block:: text
 
@@ -27,17 +19,9 @@
 
 .. code-block:: cpp
 
-   template <dot_op Op, class ValueType>
    ValueType redux_sync(op_t<Op>, ValueType value, uint32_t members);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_80 or later with PTX 7.0
+**Needs** sm_80 or later with PTX 7.0.
 
 Finds the least or the greatest ``float`` in lanes of the warp. It skips NaNs, unless ``.NaN`` lets one win.
 
@@ -48,34 +32,24 @@ Finds the least or the greatest ``float`` in lanes of the warp. It skips NaNs, u
 
 .. code-block:: cpp
 
-   template <dot_op Op, class ValueType>
    ValueType redux_sync(op_t<Op>, ValueType value, uint32_t members);
-
-   template <dot_op Op>
    float redux_sync_NaN(op_t<Op>, float value, uint32_t members);
-
-   template <dot_op Op>
    float redux_sync_abs(op_t<Op>, float value, uint32_t members);
-
-   template <dot_op Op>
    float redux_sync_abs_NaN(op_t<Op>, float value, uint32_t members);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_100a with PTX 8.6, sm_100f with PTX 8.8.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_100a with PTX 8.6, sm_100f with PTX 8.8
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``op``
+     - tag
+     - ``op_add``, ``op_min``, ``op_max``, ``op_and_op``, ``op_or_op`` or ``op_xor_op``
    * - ``d``
      - output: ``u32``, ``s32``, ``b32`` or ``f32``
      - The result, the same in every member.

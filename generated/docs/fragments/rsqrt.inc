@@ -7,26 +7,17 @@
 
 .. code-block:: cpp
 
-   template <class AType>
    AType rsqrt_approx(AType a);
-
-   template <class AType>
    AType rsqrt_approx_ftz(AType a);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** any target.
 
-   * - Forms
-     - Need
-   * - All
-     - any target
-   * - ``ftz and type=f64``
-     - sm_35 or later with PTX 4.0
+* With ``.ftz`` and ``.f64``: sm_35 or later with PTX 4.0.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

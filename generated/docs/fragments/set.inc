@@ -8,48 +8,36 @@
      dtype: .u32 .s32 .f32 .f16 .bf16
      stype: .b16 .b32 .b64 .u16 .u32 .u64 .s16 .s32 .s64 .f32 .f64
 
-Legal only if:
+**Rules**
 
-* where ``stype=b16|b32|b64``: ``cmp=eq|ne``
-* where ``cmp=lo|ls|hi|hs``: ``stype=u16|u32|u64|u8x4|u16x2``
-* where ``dtype=f16|bf16``: ``cmp!=lo|ls|hi|hs``
-* where ``cmp=equ|neu|ltu|leu|gtu|geu|num|nan``: ``stype=f32|f64|f16|bf16|f16x2|bf16x2``
-* where ``ftz``: ``stype=f32|f16|f16x2 and dtype!=bf16``
+* With ``.b16 | .b32 | .b64``: ``.eq | .ne``.
+* With ``.lo | .ls | .hi | .hs``: ``stype = u16 | u32 | u64``.
+* With ``.f16 | .bf16``: ``cmp`` other than ``.lo | .ls | .hi | .hs``.
+* With ``.equ | .neu | .ltu | .leu | .gtu | .geu | .num | .nan``: ``stype = f32 | f64``.
+* With ``.ftz``: ``stype = f32`` and ``dtype`` other than ``.bf16``.
 
 .. code-block:: cpp
 
-   template <class AType, class BType, class... Hints>
    uint32_t set_u32(AType a, BType b, Hints...);
-
-   template <class AType, class BType, class... Hints>
    uint32_t set_u32(AType a, BType b, bool c, Hints...);
-
-   template <class... Hints>
+   template <class Result = uint16_t>
+   Result set_f16(AType a, BType b, Hints...);
+   template <class Result = uint16_t>
+   Result set_f16(AType a, BType b, bool c, Hints...);
    uint32_t set_ftz_u32(float a, float b, Hints...);
-
-   template <class... Hints>
    uint32_t set_ftz_u32(float a, float b, bool c, Hints...);
+   template <class Result = uint16_t>
+   Result set_ftz_f16(float a, float b, Hints...);
+   template <class Result = uint16_t>
+   Result set_ftz_f16(float a, float b, bool c, Hints...);
+   // Like set_u32: set_s32 set_f32
+   // Like set_f16: set_bf16
+   // Like set_ftz_u32: set_ftz_s32 set_ftz_f32
 
-The same signatures, with other modifiers: ``set_s32``,
-``set_f32``,
-``set_f16``,
-``set_bf16``,
-``set_ftz_s32``,
-``set_ftz_f32``,
-``set_ftz_f16``.
+**Needs** any target.
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - any target
-   * - ``dtype=f16 or stype=f16|f16x2``
-     - sm_53 or later with PTX 4.2
-   * - ``dtype=bf16 or stype=bf16|bf16x2``
-     - sm_90 or later with PTX 7.8
+* With ``.f16``: sm_53 or later with PTX 4.2.
+* With ``.bf16``: sm_90 or later with PTX 7.8.
 
 .. code-block:: text
 
@@ -59,51 +47,29 @@ The same signatures, with other modifiers: ``set_s32``,
      dtype: .u16 .s16 .u32 .s32 .f16 .bf16
      stype: .f16 .bf16
 
-Legal only if:
+**Rules**
 
-* where ``stype=b16|b32|b64``: ``cmp=eq|ne``
-* where ``cmp=lo|ls|hi|hs``: ``stype=u16|u32|u64|u8x4|u16x2``
-* where ``dtype=f16|bf16``: ``cmp!=lo|ls|hi|hs``
-* where ``cmp=equ|neu|ltu|leu|gtu|geu|num|nan``: ``stype=f32|f64|f16|bf16|f16x2|bf16x2``
-* where ``ftz``: ``stype=f32|f16|f16x2 and dtype!=bf16``
-* where ``dtype=f16``: ``stype=f16``
+* With ``.ftz``: ``stype = f16`` and ``dtype`` other than ``.bf16``.
+* With ``dtype = f16``: ``stype = f16``.
 
 .. code-block:: cpp
 
-   template <class AType, class BType, class... Hints>
    uint16_t set_u16_f16(AType a, BType b, Hints...);
-
-   template <class AType, class BType, class... Hints>
    uint16_t set_u16_f16(AType a, BType b, bool c, Hints...);
+   AType set_f16_f16(AType a, BType b, Hints...);
+   AType set_f16_f16(AType a, BType b, bool c, Hints...);
+   template <class Result = uint16_t>
+   Result set_bf16_f16(AType a, BType b, Hints...);
+   template <class Result = uint16_t>
+   Result set_bf16_f16(AType a, BType b, bool c, Hints...);
+   // Like set_u16_f16: set_u16_bf16 set_s16_f16 set_s16_bf16 set_u32_f16 set_u32_bf16 set_s32_f16
+   //   set_s32_bf16 set_ftz_u16_f16 set_ftz_s16_f16 set_ftz_u32_f16 set_ftz_s32_f16
+   // Like set_f16_f16: set_bf16_bf16 set_ftz_f16_f16
 
-The same signatures, with other modifiers: ``set_u16_bf16``,
-``set_s16_f16``,
-``set_s16_bf16``,
-``set_u32_f16``,
-``set_u32_bf16``,
-``set_s32_f16``,
-``set_s32_bf16``,
-``set_f16_f16``,
-``set_bf16_f16``,
-``set_bf16_bf16``,
-``set_ftz_u16_f16``,
-``set_ftz_s16_f16``,
-``set_ftz_u32_f16``,
-``set_ftz_s32_f16``,
-``set_ftz_f16_f16``.
+**Needs** sm_53 or later with PTX 4.2.
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_53 or later with PTX 4.2
-   * - ``stype=f16|f16x2 and dtype=u16|s16|u32|s32``
-     - sm_53 or later with PTX 6.5
-   * - ``dtype=bf16 or stype=bf16|bf16x2``
-     - sm_90 or later with PTX 7.8
+* With ``stype = f16`` and ``.u16 | .s16 | .u32 | .s32``: sm_53 or later with PTX 6.5.
+* With ``dtype = bf16`` or ``stype = bf16``: sm_90 or later with PTX 7.8.
 
 Compares two pairs of 16-bit floats, and gives each half 0xffff or 1.0 for true and zero for false.
 
@@ -115,45 +81,25 @@ Compares two pairs of 16-bit floats, and gives each half 0xffff or 1.0 for true 
      dtype: .u32 .s32 .f16x2 .bf16x2
      stype: .f16x2 .bf16x2
 
-Legal only if:
+**Rules**
 
-* where ``stype=b16|b32|b64``: ``cmp=eq|ne``
-* where ``cmp=lo|ls|hi|hs``: ``stype=u16|u32|u64|u8x4|u16x2``
-* where ``dtype=f16|bf16``: ``cmp!=lo|ls|hi|hs``
-* where ``cmp=equ|neu|ltu|leu|gtu|geu|num|nan``: ``stype=f32|f64|f16|bf16|f16x2|bf16x2``
-* where ``ftz``: ``stype=f32|f16|f16x2 and dtype!=bf16``
-* where ``dtype=f16x2``: ``stype=f16x2``
-* where ``dtype=bf16x2``: ``stype=bf16x2``
+* With ``.ftz`` or ``dtype = f16x2``: ``stype = f16x2``.
+* With ``dtype = bf16x2``: ``stype = bf16x2``.
 
 .. code-block:: cpp
 
-   template <class AType, class BType, class... Hints>
    uint32_t set_u32_f16x2(AType a, BType b, Hints...);
-
-   template <class AType, class BType, class... Hints>
    uint32_t set_u32_f16x2(AType a, BType b, bool c, Hints...);
+   AType set_f16x2_f16x2(AType a, BType b, Hints...);
+   AType set_f16x2_f16x2(AType a, BType b, bool c, Hints...);
+   // Like set_u32_f16x2: set_u32_bf16x2 set_s32_f16x2 set_s32_bf16x2 set_ftz_u32_f16x2
+   //   set_ftz_s32_f16x2
+   // Like set_f16x2_f16x2: set_bf16x2_bf16x2 set_ftz_f16x2_f16x2
 
-The same signatures, with other modifiers: ``set_u32_bf16x2``,
-``set_s32_f16x2``,
-``set_s32_bf16x2``,
-``set_f16x2_f16x2``,
-``set_bf16x2_bf16x2``,
-``set_ftz_u32_f16x2``,
-``set_ftz_s32_f16x2``,
-``set_ftz_f16x2_f16x2``.
+**Needs** sm_53 or later with PTX 4.2.
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_53 or later with PTX 4.2
-   * - ``stype=f16|f16x2 and dtype=u16|s16|u32|s32``
-     - sm_53 or later with PTX 6.5
-   * - ``dtype=bf16 or stype=bf16|bf16x2``
-     - sm_90 or later with PTX 7.8
+* With ``stype = f16x2`` and ``.u32 | .s32``: sm_53 or later with PTX 6.5.
+* With ``stype = bf16x2``: sm_90 or later with PTX 7.8.
 
 Compares packed integers, and gives each lane all ones for true and zero for false.
 
@@ -163,38 +109,23 @@ Compares packed integers, and gives each lane all ones for true and zero for fal
      cmp: .eq .ne .lt .le .gt .ge .lo .ls .hi .hs
      stype: .u8x4 .s8x4 .u16x2 .s16x2
 
-Legal only if:
+**Rules**
 
-* where ``stype=b16|b32|b64``: ``cmp=eq|ne``
-* where ``cmp=lo|ls|hi|hs``: ``stype=u16|u32|u64|u8x4|u16x2``
-* where ``cmp=equ|neu|ltu|leu|gtu|geu|num|nan``: ``stype=f32|f64|f16|bf16|f16x2|bf16x2``
+* With ``.lo | .ls | .hi | .hs``: ``.u8x4 | .u16x2``.
 
 .. code-block:: cpp
 
-   template <class AType, class BType, class... Hints>
    AType set_u8x4(AType a, BType b, Hints...);
-
-   template <class AType, class BType, class... Hints>
    AType set_s8x4(AType a, BType b, Hints...);
-
-   template <class AType, class BType, class... Hints>
    AType set_u16x2(AType a, BType b, Hints...);
-
-   template <class AType, class BType, class... Hints>
    AType set_s16x2(AType a, BType b, Hints...);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_107f with PTX 9.4.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_107f with PTX 9.4
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
@@ -214,3 +145,9 @@ Legal only if:
    * - ``d``
      - output: ``u8x4``, ``s8x4``, ``u16x2`` or ``s16x2``
      - The mask.
+   * - ``cmp``
+     - hint
+     - ``cmp_eq``, ``cmp_ne``, ``cmp_lt``, ``cmp_le``, ``cmp_gt``, ``cmp_ge``, ``cmp_lo``, ``cmp_ls``, ``cmp_hi``, ``cmp_hs``, ``cmp_equ``, ``cmp_neu``, ``cmp_ltu``, ``cmp_leu``, ``cmp_gtu``, ``cmp_geu``, ``cmp_num`` or ``cmp_nan``
+   * - ``combine``
+     - hint
+     - ``combine_and``, ``combine_or`` or ``combine_xor``

@@ -9,22 +9,15 @@
 
    template <int CountImm>
    void setmaxnreg_inc(n32_t<CountImm> count = {});
-
    template <int CountImm>
    void setmaxnreg_dec(n32_t<CountImm> count = {});
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_90a with PTX 8.0, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_90a with PTX 8.0, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -7,77 +7,29 @@
      combine: .and .or .xor
      type: .b16 .b32 .b64 .u16 .u32 .u64 .s16 .s32 .s64 .f32 .f64
 
-Legal only if:
+**Rules**
 
-* where ``type=b16|b32|b64``: ``cmp=eq|ne``
-* where ``cmp=lo|ls|hi|hs``: ``type=u16|u32|u64``
-* where ``cmp=equ|neu|ltu|leu|gtu|geu|num|nan``: ``type=f32|f64|f16|bf16|f16x2|bf16x2``
-* where ``ftz``: ``type=f32|f16|f16x2``
+* With ``.b16 | .b32 | .b64``: ``.eq | .ne``.
+* With ``.lo | .ls | .hi | .hs``: ``.u16 | .u32 | .u64``.
+* With ``.equ | .neu | .ltu | .leu | .gtu | .geu | .num | .nan``: ``.f32 | .f64``.
+* With ``.ftz``: ``.f32``.
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
    bool setp_eq(AType a, BType b);
-
    bool setp_eq_ftz(float a, float b);
-
-   template <class AType, class BType, class... Hints>
    bool setp(bool& q, AType a, BType b, Hints...);
-
-   template <class AType, class BType, class... Hints>
    bool setp(AType a, BType b, bool c, Hints...);
-
-   template <class AType, class BType, class... Hints>
    bool setp(bool& q, AType a, BType b, bool c, Hints...);
-
-   template <class... Hints>
    bool setp_ftz(bool& q, float a, float b, Hints...);
-
-   template <class... Hints>
    bool setp_ftz(float a, float b, bool c, Hints...);
-
-   template <class... Hints>
    bool setp_ftz(bool& q, float a, float b, bool c, Hints...);
+   // Like setp_eq: setp_ne setp_lt setp_le setp_gt setp_ge setp_lo setp_ls setp_hi setp_hs
+   //   setp_equ setp_neu setp_ltu setp_leu setp_gtu setp_geu setp_num setp_nan
+   // Like setp_eq_ftz: setp_ne_ftz setp_lt_ftz setp_le_ftz setp_gt_ftz setp_ge_ftz setp_equ_ftz
+   //   setp_neu_ftz setp_ltu_ftz setp_leu_ftz setp_gtu_ftz setp_geu_ftz setp_num_ftz setp_nan_ftz
 
-The same signatures, with other modifiers: ``setp_ne``,
-``setp_ne_ftz``,
-``setp_lt``,
-``setp_lt_ftz``,
-``setp_le``,
-``setp_le_ftz``,
-``setp_gt``,
-``setp_gt_ftz``,
-``setp_ge``,
-``setp_ge_ftz``,
-``setp_lo``,
-``setp_ls``,
-``setp_hi``,
-``setp_hs``,
-``setp_equ``,
-``setp_equ_ftz``,
-``setp_neu``,
-``setp_neu_ftz``,
-``setp_ltu``,
-``setp_ltu_ftz``,
-``setp_leu``,
-``setp_leu_ftz``,
-``setp_gtu``,
-``setp_gtu_ftz``,
-``setp_geu``,
-``setp_geu_ftz``,
-``setp_num``,
-``setp_num_ftz``,
-``setp_nan``,
-``setp_nan_ftz``.
-
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - any target
+**Needs** any target.
 
 .. code-block:: text
 
@@ -86,43 +38,22 @@ The same signatures, with other modifiers: ``setp_ne``,
      combine: .and .or .xor
      type: .f16 .bf16
 
-Legal only if:
+**Rules**
 
-* where ``type=b16|b32|b64``: ``cmp=eq|ne``
-* where ``cmp=lo|ls|hi|hs``: ``type=u16|u32|u64``
-* where ``cmp=equ|neu|ltu|leu|gtu|geu|num|nan``: ``type=f32|f64|f16|bf16|f16x2|bf16x2``
-* where ``ftz``: ``type=f32|f16|f16x2``
+* With ``.ftz``: ``.f16``.
 
 .. code-block:: cpp
 
-   template <class AType, class BType, class... Hints>
    bool setp_f16(AType a, BType b, Hints...);
-
-   template <class AType, class BType, class... Hints>
    bool setp_f16(AType a, BType b, bool c, Hints...);
-
-   template <class AType, class BType, class... Hints>
    bool setp_bf16(AType a, BType b, Hints...);
-
-   template <class AType, class BType, class... Hints>
    bool setp_bf16(AType a, BType b, bool c, Hints...);
-
-   template <class AType, class BType, class... Hints>
    bool setp_ftz_f16(AType a, BType b, Hints...);
-
-   template <class AType, class BType, class... Hints>
    bool setp_ftz_f16(AType a, BType b, bool c, Hints...);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_53 or later with PTX 4.2.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_53 or later with PTX 4.2
-   * - ``type=bf16|bf16x2``
-     - sm_90 or later with PTX 7.8
+* With ``.bf16``: sm_90 or later with PTX 7.8.
 
 Compares two pairs of 16-bit floats.
 
@@ -133,47 +64,27 @@ Compares two pairs of 16-bit floats.
      combine: .and .or .xor
      type: .f16x2 .bf16x2
 
-Legal only if:
+**Rules**
 
-* where ``type=b16|b32|b64``: ``cmp=eq|ne``
-* where ``cmp=lo|ls|hi|hs``: ``type=u16|u32|u64``
-* where ``cmp=equ|neu|ltu|leu|gtu|geu|num|nan``: ``type=f32|f64|f16|bf16|f16x2|bf16x2``
-* where ``ftz``: ``type=f32|f16|f16x2``
+* With ``.ftz``: ``.f16x2``.
 
 .. code-block:: cpp
 
-   template <class AType, class BType, class... Hints>
    bool setp_f16x2(bool& q, AType a, BType b, Hints...);
-
-   template <class AType, class BType, class... Hints>
    bool setp_f16x2(bool& q, AType a, BType b, bool c, Hints...);
-
-   template <class AType, class BType, class... Hints>
    bool setp_bf16x2(bool& q, AType a, BType b, Hints...);
-
-   template <class AType, class BType, class... Hints>
    bool setp_bf16x2(bool& q, AType a, BType b, bool c, Hints...);
-
-   template <class AType, class BType, class... Hints>
    bool setp_ftz_f16x2(bool& q, AType a, BType b, Hints...);
-
-   template <class AType, class BType, class... Hints>
    bool setp_ftz_f16x2(bool& q, AType a, BType b, bool c, Hints...);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_53 or later with PTX 4.2.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_53 or later with PTX 4.2
-   * - ``type=bf16|bf16x2``
-     - sm_90 or later with PTX 7.8
+* With ``.bf16x2``: sm_90 or later with PTX 7.8.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
@@ -199,3 +110,9 @@ Legal only if:
    * - ``q``
      - output: ``pred``
      - The result for the high halves, combined with ``c``.
+   * - ``cmp``
+     - hint
+     - ``cmp_eq``, ``cmp_ne``, ``cmp_lt``, ``cmp_le``, ``cmp_gt``, ``cmp_ge``, ``cmp_lo``, ``cmp_ls``, ``cmp_hi``, ``cmp_hs``, ``cmp_equ``, ``cmp_neu``, ``cmp_ltu``, ``cmp_leu``, ``cmp_gtu``, ``cmp_geu``, ``cmp_num`` or ``cmp_nan``
+   * - ``combine``
+     - hint
+     - ``combine_and``, ``combine_or`` or ``combine_xor``

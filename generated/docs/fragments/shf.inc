@@ -8,30 +8,17 @@
 
 .. code-block:: cpp
 
-   template <class LowType, class HighType>
    LowType shf_l_clamp(LowType low, HighType high, uint32_t amount);
-
-   template <class LowType, class HighType>
    LowType shf_l_wrap(LowType low, HighType high, uint32_t amount);
-
-   template <class LowType, class HighType>
    LowType shf_r_clamp(LowType low, HighType high, uint32_t amount);
-
-   template <class LowType, class HighType>
    LowType shf_r_wrap(LowType low, HighType high, uint32_t amount);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** any target.
 
-   * - Forms
-     - Need
-   * - All
-     - any target
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -7,42 +7,21 @@
 
 .. code-block:: cpp
 
-   template <class ValueType>
    ValueType shfl_up(ValueType value, uint32_t lane, uint32_t clamp);
-
-   template <class ValueType>
    ValueType shfl_up(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp);
-
-   template <class ValueType>
    ValueType shfl_down(ValueType value, uint32_t lane, uint32_t clamp);
-
-   template <class ValueType>
    ValueType shfl_down(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp);
-
-   template <class ValueType>
    ValueType shfl_bfly(ValueType value, uint32_t lane, uint32_t clamp);
-
-   template <class ValueType>
    ValueType shfl_bfly(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp);
-
-   template <class ValueType>
    ValueType shfl_idx(ValueType value, uint32_t lane, uint32_t clamp);
-
-   template <class ValueType>
    ValueType shfl_idx(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_35 up to but not sm_70 with PTX 3.1.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_35 up to but not sm_70 with PTX 3.1
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -7,42 +7,25 @@
 
 .. code-block:: cpp
 
-   template <class ValueType>
    ValueType shfl_sync_up(ValueType value, uint32_t lane, uint32_t clamp, uint32_t members);
-
-   template <class ValueType>
-   ValueType shfl_sync_up(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp, uint32_t members);
-
-   template <class ValueType>
+   ValueType shfl_sync_up(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp,
+       uint32_t members);
    ValueType shfl_sync_down(ValueType value, uint32_t lane, uint32_t clamp, uint32_t members);
-
-   template <class ValueType>
-   ValueType shfl_sync_down(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp, uint32_t members);
-
-   template <class ValueType>
+   ValueType shfl_sync_down(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp,
+       uint32_t members);
    ValueType shfl_sync_bfly(ValueType value, uint32_t lane, uint32_t clamp, uint32_t members);
-
-   template <class ValueType>
-   ValueType shfl_sync_bfly(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp, uint32_t members);
-
-   template <class ValueType>
+   ValueType shfl_sync_bfly(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp,
+       uint32_t members);
    ValueType shfl_sync_idx(ValueType value, uint32_t lane, uint32_t clamp, uint32_t members);
+   ValueType shfl_sync_idx(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp,
+       uint32_t members);
 
-   template <class ValueType>
-   ValueType shfl_sync_idx(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp, uint32_t members);
+**Needs** sm_35 or later with PTX 6.0.
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_35 or later with PTX 6.0
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -7,17 +7,9 @@
 
 .. code-block:: cpp
 
-   template <class AType>
    AType shr(AType a, uint32_t amount);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - any target
+**Needs** any target.
 
 Shifts right, filling with zeros; the unsigned spelling of ``shr``.
 
@@ -29,23 +21,15 @@ Shifts right, filling with zeros; the unsigned spelling of ``shr``.
 .. code-block:: cpp
 
    uint16_t shr_u16(uint16_t a, uint32_t amount);
-
    uint32_t shr_u32(uint32_t a, uint32_t amount);
-
    uint64_t shr_u64(uint64_t a, uint32_t amount);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** any target.
 
-   * - Forms
-     - Need
-   * - All
-     - any target
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -6,51 +6,22 @@
      dtype: .b16 .b32 .b64
      ctype: .s32 .f32
 
-Legal only if:
+**Rules**
 
-* where ``ftz``: ``ctype=f32``
+* With ``.ftz``: ``.f32``.
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
    AType slct_b16_s32(AType a, BType b, int32_t c);
+   // Like slct_b16_s32: slct_b16_f32 slct_b32_s32 slct_b32_f32 slct_b64_s32 slct_b64_f32
+   //   slct_ftz_b16_f32 slct_ftz_b32_f32 slct_ftz_b64_f32
 
-   template <class AType, class BType>
-   AType slct_b16_f32(AType a, BType b, float c);
+**Needs** any target.
 
-   template <class AType, class BType>
-   AType slct_b32_s32(AType a, BType b, int32_t c);
-
-   template <class AType, class BType>
-   AType slct_b32_f32(AType a, BType b, float c);
-
-   template <class AType, class BType>
-   AType slct_b64_s32(AType a, BType b, int32_t c);
-
-   template <class AType, class BType>
-   AType slct_b64_f32(AType a, BType b, float c);
-
-   template <class AType, class BType>
-   AType slct_ftz_b16_f32(AType a, BType b, float c);
-
-   template <class AType, class BType>
-   AType slct_ftz_b32_f32(AType a, BType b, float c);
-
-   template <class AType, class BType>
-   AType slct_ftz_b64_f32(AType a, BType b, float c);
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - any target
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

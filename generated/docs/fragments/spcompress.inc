@@ -9,38 +9,21 @@
 
 .. code-block:: cpp
 
-   template <int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount>
-   void spcompress_b8_b2_sp_2_4(
-     uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
-     uint32_t descriptor);
+   void spcompress_b8_b2_sp_2_4(uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount],
+       const DenseType (&dense)[DenseCount], uint32_t descriptor);
+   void spcompress_b8_b4_sp_2_4(uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount],
+       const DenseType (&dense)[DenseCount], uint32_t descriptor);
+   void spcompress_b16_b2_sp_2_4(uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount],
+       const DenseType (&dense)[DenseCount], uint32_t descriptor);
+   void spcompress_b16_b4_sp_2_4(uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount],
+       const DenseType (&dense)[DenseCount], uint32_t descriptor);
 
-   template <int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount>
-   void spcompress_b8_b4_sp_2_4(
-     uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
-     uint32_t descriptor);
+**Needs** sm_107a with PTX 9.4.
 
-   template <int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount>
-   void spcompress_b16_b2_sp_2_4(
-     uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
-     uint32_t descriptor);
-
-   template <int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount>
-   void spcompress_b16_b4_sp_2_4(
-     uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
-     uint32_t descriptor);
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_107a with PTX 9.4
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

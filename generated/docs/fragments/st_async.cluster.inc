@@ -2,47 +2,39 @@
 
 .. code-block:: text
 
-   st.async.weak{.shared::cluster}.mbarrier::complete_tx::bytes{.<vec>}.<type> [addr], value, [barrier];
+   st.async.weak{.shared::cluster}.mbarrier::complete_tx::bytes{.<vec>}.<type> [addr], value,
+       [barrier];
      vec: .v2 .v4
      type: .b32 .b64 .b128
 
-Legal only if:
+**Rules**
 
-* where ``vec=v2``: ``type=b32|b64``
-* where ``vec=v4``: ``type=b32``
+* With ``.v2``: ``.b32 | .b64``.
+* With ``.v4``: ``.b32``.
 
 .. code-block:: cpp
 
-   template <class AddrPtr, class BarrierPtr>
    void st_async(AddrPtr addr, pointee<AddrPtr> value, BarrierPtr barrier);
-
-   template <class AddrPtr, class BarrierPtr, class ValueType, int ValueCount>
    void st_async(AddrPtr addr, const ValueType (&value)[ValueCount], BarrierPtr barrier);
-
-   template <class AddrPtr, class BarrierPtr, dot_space Space>
    void st_async(space_t<Space>, AddrPtr addr, pointee<AddrPtr> value, BarrierPtr barrier);
+   void st_async(space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount],
+       BarrierPtr barrier);
 
-   template <class AddrPtr, class BarrierPtr, dot_space Space, class ValueType, int ValueCount>
-   void st_async(space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], BarrierPtr barrier);
+**Needs** sm_90 or later with PTX 8.1.
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+* With ``.b128``: sm_90 or later with PTX 9.2.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.1
-   * - ``type=b128``
-     - sm_90 or later with PTX 9.2
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``space``
+     - tag
+     - ``space_cluster`` or ``space_generic``
    * - ``addr``
      - cluster or generic address of ``b32``, ``b64`` or ``b128``
      - Where the value goes, aligned to its whole size.

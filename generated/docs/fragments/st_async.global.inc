@@ -8,34 +8,35 @@ Begins a release store to global memory, without making the thread wait for its 
      scope: .gpu .sys
      type: .b8 .b16 .b32 .b64
 
-Legal only if:
+**Rules**
 
-* where ``mmio``: ``scope=sys``
+* With ``.mmio``: ``.sys``.
 
 .. code-block:: cpp
 
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    void st_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, pointee<AddrPtr> value);
+   void st_async_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+       pointee<AddrPtr> value);
 
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-   void st_async_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, pointee<AddrPtr> value);
+**Needs** sm_100 or later with PTX 8.7.
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_100 or later with PTX 8.7
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``sem``
+     - tag
+     - ``sem_release``
+   * - ``scope``
+     - tag
+     - ``scope_gpu`` or ``scope_sys``
+   * - ``space``
+     - tag
+     - ``space_global`` or ``space_generic``
    * - ``addr``
      - global or generic address of ``b8``, ``b16``, ``b32`` or ``b64``
      - Where the value goes, aligned to its whole size.

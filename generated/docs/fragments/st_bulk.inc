@@ -6,28 +6,24 @@
 
 .. code-block:: cpp
 
-   template <int ValueImm = 0, class AddrPtr>
+   template <int ValueImm = 0>
    void st_bulk(AddrPtr addr, uint64_t size, n32_t<ValueImm> value = {});
-
-   template <int ValueImm = 0, class AddrPtr, dot_space Space>
+   template <int ValueImm = 0>
    void st_bulk(space_t<Space>, AddrPtr addr, uint64_t size, n32_t<ValueImm> value = {});
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_100 or later with PTX 8.6.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_100 or later with PTX 8.6
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``space``
+     - tag
+     - ``space_shared`` or ``space_generic``
    * - ``addr``
      - shared or generic address
      - The first byte, in the calling block's shared memory.

@@ -7,21 +7,14 @@
 
 .. code-block:: cpp
 
-   template <class SavedType>
    void stackrestore(SavedType saved);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_52 or later with PTX 7.3.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_52 or later with PTX 7.3
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -8,14 +8,7 @@
 
    uint64_t stacksave();
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_52 or later with PTX 7.3
+**Needs** sm_52 or later with PTX 7.3.
 
 .. code-block:: text
 
@@ -25,18 +18,12 @@
 
    uint32_t stacksave_u32();
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_52 or later with PTX 7.3.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_52 or later with PTX 7.3
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -7,26 +7,12 @@
 
 .. code-block:: cpp
 
-   template <class RowPtr, class AType, int ACount>
    void stmatrix_m8n8(RowPtr row, const AType (&a)[ACount]);
-
-   template <class RowPtr, dot_space Space, class AType, int ACount>
    void stmatrix_m8n8(space_t<Space>, RowPtr row, const AType (&a)[ACount]);
-
-   template <class RowPtr, class AType, int ACount>
    void stmatrix_m8n8_trans(RowPtr row, const AType (&a)[ACount]);
-
-   template <class RowPtr, dot_space Space, class AType, int ACount>
    void stmatrix_m8n8_trans(space_t<Space>, RowPtr row, const AType (&a)[ACount]);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 7.8
+**Needs** sm_90 or later with PTX 7.8.
 
 Transposes and stores 16 by 8 matrices of bytes.
 
@@ -37,28 +23,22 @@ Transposes and stores 16 by 8 matrices of bytes.
 
 .. code-block:: cpp
 
-   template <class RowPtr, class AType, int ACount>
    void stmatrix_m16n8_trans(RowPtr row, const AType (&a)[ACount]);
-
-   template <class RowPtr, dot_space Space, class AType, int ACount>
    void stmatrix_m16n8_trans(space_t<Space>, RowPtr row, const AType (&a)[ACount]);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``space``
+     - tag
+     - ``space_shared`` or ``space_generic``
    * - ``row``
      - shared or generic address
      - The row that this lane names, aligned to 16 bytes.

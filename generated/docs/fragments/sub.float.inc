@@ -6,61 +6,40 @@
      rnd: .rn .rz .rm .rp
      type: .f32 .f32x2 .f64
 
-Legal only if:
+**Rules**
 
-* where ``ftz``: ``type!=f64``
-* where ``sat``: ``type=f32``
+* With ``.ftz``: ``.f32 | .f32x2``.
+* With ``.sat``: ``.f32``.
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
    AType sub(AType a, BType b);
-
    float sub_ftz(float a, float b);
 
-The same signatures, with other modifiers: ``sub_sat``,
-``sub_f32x2``,
-``sub_ftz_f32x2``,
-``sub_ftz_sat``,
-``sub_rn``,
-``sub_rn_f32x2``,
-``sub_rn_sat``,
-``sub_rn_ftz``,
-``sub_rn_ftz_f32x2``,
-``sub_rn_ftz_sat``,
-``sub_rz``,
-``sub_rz_f32x2``,
-``sub_rz_sat``,
-``sub_rz_ftz``,
-``sub_rz_ftz_f32x2``,
-``sub_rz_ftz_sat``,
-``sub_rm``,
-``sub_rm_f32x2``,
-``sub_rm_sat``,
-``sub_rm_ftz``,
-``sub_rm_ftz_f32x2``,
-``sub_rm_ftz_sat``,
-``sub_rp``,
-``sub_rp_f32x2``,
-``sub_rp_sat``,
-``sub_rp_ftz``,
-``sub_rp_ftz_f32x2``,
-``sub_rp_ftz_sat``.
+.. raw:: html
+
+   <details><summary>More: 30 functions in all</summary>
+
+.. code-block:: text
+
+   // Like sub: sub_sat sub_f32x2 sub_ftz_f32x2 sub_rn sub_rn_f32x2 sub_rn_ftz_f32x2 sub_rz
+   //   sub_rz_f32x2 sub_rz_ftz_f32x2 sub_rm sub_rm_f32x2 sub_rm_ftz_f32x2 sub_rp sub_rp_f32x2
+   //   sub_rp_ftz_f32x2
+   // Like sub_ftz: sub_ftz_sat sub_rn_sat sub_rn_ftz sub_rn_ftz_sat sub_rz_sat sub_rz_ftz
+   //   sub_rz_ftz_sat sub_rm_sat sub_rm_ftz sub_rm_ftz_sat sub_rp_sat sub_rp_ftz sub_rp_ftz_sat
+
+.. raw:: html
+
+   </details>
+
+**Needs** any target.
+
+* With ``.f32x2``: sm_100 or later with PTX 8.6.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - any target
-   * - ``type=f32x2``
-     - sm_100 or later with PTX 8.6
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -5,44 +5,27 @@
    sub{.sat}.<type> d, a, b;
      type: .u16 .u32 .u64 .s16 .s32 .s64 .u8x4 .s8x4
 
-Legal only if:
+**Rules**
 
-* where ``sat``: ``type=s32|u8x4|s8x4``
+* With ``.sat``: ``.s32 | .u8x4 | .s8x4``.
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
    AType sub(AType a, BType b);
-
-   template <class AType, class BType>
    AType sub_u8x4(AType a, BType b);
-
-   template <class AType, class BType>
    AType sub_s8x4(AType a, BType b);
-
-   template <class AType, class BType>
    AType sub_sat(AType a, BType b);
-
-   template <class AType, class BType>
    AType sub_sat_u8x4(AType a, BType b);
-
-   template <class AType, class BType>
    AType sub_sat_s8x4(AType a, BType b);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** any target.
 
-   * - Forms
-     - Need
-   * - All
-     - any target
-   * - ``type=u8x4|s8x4``
-     - sm_120f with PTX 9.2, sm_107f with PTX 9.4
+* With ``.u8x4 | .s8x4``: sm_120f with PTX 9.2, sm_107f with PTX 9.4.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -9,54 +9,27 @@
      type: .b8 .b16 .b32 .b64
      bounds: .trap .clamp .zero
 
-Legal only if:
+**Rules**
 
-* where ``vec=v4``: ``type!=b64``
+* With ``.v4``: ``type`` other than ``.b64``.
 
 .. code-block:: cpp
 
-   template <class DType, class... Hints>
    void suld_b_1d(DType& d, uint64_t surface, const int32_t (&coords)[1], Hints...);
-
-   template <class DType, int DCount, class... Hints>
    void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[1], Hints...);
-
-   template <class DType, class... Hints>
    void suld_b_2d(DType& d, uint64_t surface, const int32_t (&coords)[2], Hints...);
-
-   template <class DType, int DCount, class... Hints>
    void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[2], Hints...);
-
-   template <class DType, class... Hints>
    void suld_b_3d(DType& d, uint64_t surface, const int32_t (&coords)[4], Hints...);
-
-   template <class DType, int DCount, class... Hints>
    void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[4], Hints...);
+   // Like suld_b_2d: suld_b_a1d
+   // Like suld_b_3d: suld_b_a2d
 
-   template <class DType, class... Hints>
-   void suld_b_a1d(DType& d, uint64_t surface, const int32_t (&coords)[2], Hints...);
+**Needs** any target.
 
-   template <class DType, int DCount, class... Hints>
-   void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[2], Hints...);
-
-   template <class DType, class... Hints>
-   void suld_b_a2d(DType& d, uint64_t surface, const int32_t (&coords)[4], Hints...);
-
-   template <class DType, int DCount, class... Hints>
-   void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[4], Hints...);
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - any target
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
@@ -70,3 +43,9 @@ Legal only if:
    * - ``coords``
      - ``s32``, array of 1, 2 or 4
      - Where to read, with ``x`` in bytes.
+   * - ``cop``
+     - hint
+     - ``cop_ca``, ``cop_cg``, ``cop_cs`` or ``cop_cv``
+   * - ``bounds``
+     - hint
+     - ``bounds_trap``, ``bounds_clamp`` or ``bounds_zero``

@@ -8,35 +8,22 @@
 .. code-block:: cpp
 
    uint32_t suq_width(uint64_t surface);
-
    uint32_t suq_height(uint64_t surface);
-
    uint32_t suq_depth(uint64_t surface);
-
    uint32_t suq_channel_data_type(uint64_t surface);
-
    uint32_t suq_channel_order(uint64_t surface);
-
    uint32_t suq_array_size(uint64_t surface);
-
    uint32_t suq_memory_layout(uint64_t surface);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** any target.
 
-   * - Forms
-     - Need
-   * - All
-     - any target
-   * - ``query=array_size``
-     - sm_35 or later with PTX 4.1
-   * - ``query=memory_layout``
-     - sm_35 or later with PTX 4.2
+* With ``.array_size``: sm_35 or later with PTX 4.1.
+* With ``.memory_layout``: sm_35 or later with PTX 4.2.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

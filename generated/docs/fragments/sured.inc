@@ -8,33 +8,24 @@
      type: .u32 .s32 .u64 .s64 .b32
      bounds: .trap .clamp .zero
 
-Legal only if:
+**Rules**
 
-* where ``op=and|or``: ``type=b32``
-* where ``type=b32``: ``op=and|or``
-* where ``type=s64``: ``op=min|max``
+* With ``.and | .or``: ``.b32``.
+* With ``.b32``: ``.and | .or``.
+* With ``.s64``: ``.min | .max``.
 
 .. code-block:: cpp
 
-   template <dot_op Op, class ValueType, class... Hints>
-   void sured_b_1d(op_t<Op>, uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...);
+   void sured_b_1d(op_t<Op>, uint64_t surface, const int32_t (&coords)[1], ValueType value,
+       Hints...);
+   void sured_b_2d(op_t<Op>, uint64_t surface, const int32_t (&coords)[2], ValueType value,
+       Hints...);
+   void sured_b_3d(op_t<Op>, uint64_t surface, const int32_t (&coords)[4], ValueType value,
+       Hints...);
 
-   template <dot_op Op, class ValueType, class... Hints>
-   void sured_b_2d(op_t<Op>, uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...);
+**Needs** any target.
 
-   template <dot_op Op, class ValueType, class... Hints>
-   void sured_b_3d(op_t<Op>, uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...);
-
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - any target
-   * - ``op=min|max and type=u64|s64|b64``
-     - sm_50 or later with PTX 8.1
+* With ``.min | .max`` and ``.u64 | .s64``: sm_50 or later with PTX 8.1.
 
 Combines a value into a sample of a surface, whose format says whether it is signed.
 
@@ -46,39 +37,34 @@ Combines a value into a sample of a surface, whose format says whether it is sig
      type: .b32 .b64
      bounds: .trap .clamp .zero
 
-Legal only if:
+**Rules**
 
-* where ``type=b64``: ``op=min|max``
+* With ``.b64``: ``.min | .max``.
 
 .. code-block:: cpp
 
-   template <dot_op Op, class ValueType, class... Hints>
-   void sured_p_1d(op_t<Op>, uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...);
+   void sured_p_1d(op_t<Op>, uint64_t surface, const int32_t (&coords)[1], ValueType value,
+       Hints...);
+   void sured_p_2d(op_t<Op>, uint64_t surface, const int32_t (&coords)[2], ValueType value,
+       Hints...);
+   void sured_p_3d(op_t<Op>, uint64_t surface, const int32_t (&coords)[4], ValueType value,
+       Hints...);
 
-   template <dot_op Op, class ValueType, class... Hints>
-   void sured_p_2d(op_t<Op>, uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...);
+**Needs** any target.
 
-   template <dot_op Op, class ValueType, class... Hints>
-   void sured_p_3d(op_t<Op>, uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...);
+* With ``.min | .max`` and ``.b64``: sm_50 or later with PTX 8.1.
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - any target
-   * - ``op=min|max and type=u64|s64|b64``
-     - sm_50 or later with PTX 8.1
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``op``
+     - tag
+     - ``op_add``, ``op_min``, ``op_max``, ``op_and_op`` or ``op_or_op``
    * - ``surface``
      - ``u64``
      - A ``cudaSurfaceObject_t``.
@@ -88,3 +74,6 @@ Legal only if:
    * - ``value``
      - ``u32``, ``s32``, ``u64``, ``s64``, ``b32`` or ``b64``
      - What to combine into it.
+   * - ``bounds``
+     - hint
+     - ``bounds_trap``, ``bounds_clamp`` or ``bounds_zero``

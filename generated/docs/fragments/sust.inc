@@ -9,50 +9,25 @@
      type: .b8 .b16 .b32 .b64
      bounds: .trap .clamp .zero
 
-Legal only if:
+**Rules**
 
-* where ``vec=v4``: ``type!=b64``
+* With ``.v4``: ``type`` other than ``.b64``.
 
 .. code-block:: cpp
 
-   template <class ValueType, class... Hints>
    void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...);
-
-   template <class ValueType, int ValueCount, class... Hints>
-   void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], const ValueType (&value)[ValueCount], Hints...);
-
-   template <class ValueType, class... Hints>
+   void sust_b_1d(uint64_t surface, const int32_t (&coords)[1],
+       const ValueType (&value)[ValueCount], Hints...);
    void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...);
-
-   template <class ValueType, int ValueCount, class... Hints>
-   void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], const ValueType (&value)[ValueCount], Hints...);
-
-   template <class ValueType, class... Hints>
+   void sust_b_2d(uint64_t surface, const int32_t (&coords)[2],
+       const ValueType (&value)[ValueCount], Hints...);
    void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...);
+   void sust_b_3d(uint64_t surface, const int32_t (&coords)[4],
+       const ValueType (&value)[ValueCount], Hints...);
+   // Like sust_b_2d: sust_b_a1d
+   // Like sust_b_3d: sust_b_a2d
 
-   template <class ValueType, int ValueCount, class... Hints>
-   void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], const ValueType (&value)[ValueCount], Hints...);
-
-   template <class ValueType, class... Hints>
-   void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...);
-
-   template <class ValueType, int ValueCount, class... Hints>
-   void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], const ValueType (&value)[ValueCount], Hints...);
-
-   template <class ValueType, class... Hints>
-   void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...);
-
-   template <class ValueType, int ValueCount, class... Hints>
-   void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], const ValueType (&value)[ValueCount], Hints...);
-
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - any target
+**Needs** any target.
 
 Stores one sample to a surface, converting it to the surface's format.
 
@@ -65,36 +40,22 @@ Stores one sample to a surface, converting it to the surface's format.
 
 .. code-block:: cpp
 
-   template <class ValueType, class... Hints>
    void sust_p_1d(uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...);
-
-   template <class ValueType, int ValueCount, class... Hints>
-   void sust_p_1d(uint64_t surface, const int32_t (&coords)[1], const ValueType (&value)[ValueCount], Hints...);
-
-   template <class ValueType, class... Hints>
+   void sust_p_1d(uint64_t surface, const int32_t (&coords)[1],
+       const ValueType (&value)[ValueCount], Hints...);
    void sust_p_2d(uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...);
-
-   template <class ValueType, int ValueCount, class... Hints>
-   void sust_p_2d(uint64_t surface, const int32_t (&coords)[2], const ValueType (&value)[ValueCount], Hints...);
-
-   template <class ValueType, class... Hints>
+   void sust_p_2d(uint64_t surface, const int32_t (&coords)[2],
+       const ValueType (&value)[ValueCount], Hints...);
    void sust_p_3d(uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...);
+   void sust_p_3d(uint64_t surface, const int32_t (&coords)[4],
+       const ValueType (&value)[ValueCount], Hints...);
 
-   template <class ValueType, int ValueCount, class... Hints>
-   void sust_p_3d(uint64_t surface, const int32_t (&coords)[4], const ValueType (&value)[ValueCount], Hints...);
+**Needs** any target.
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - any target
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
@@ -114,3 +75,9 @@ Stores one sample to a surface, converting it to the surface's format.
    * - ``value``
      - ``b32``, array of 2 or 4
      - The components from red on, as integers for an integer format and as floats for any other.
+   * - ``cop``
+     - hint
+     - ``cop_wb``, ``cop_cg``, ``cop_cs`` or ``cop_wt``
+   * - ``bounds``
+     - hint
+     - ``bounds_trap``, ``bounds_clamp`` or ``bounds_zero``

@@ -8,24 +8,15 @@
 
 .. code-block:: cpp
 
-   template <class AType>
    AType szext_clamp(AType a, uint32_t width);
-
-   template <class AType>
    AType szext_wrap(AType a, uint32_t width);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_70 or later with PTX 7.6.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_70 or later with PTX 7.6
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -8,33 +8,19 @@
 .. code-block:: cpp
 
    float tanh_approx(float a);
-
-   template <class AType>
    AType tanh_approx_f16(AType a);
-
-   template <class AType>
    AType tanh_approx_f16x2(AType a);
-
-   template <class AType>
    AType tanh_approx_bf16(AType a);
-
-   template <class AType>
    AType tanh_approx_bf16x2(AType a);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_75 or later with PTX 7.0.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_75 or later with PTX 7.0
-   * - ``type=bf16|bf16x2``
-     - sm_90 or later with PTX 7.8
+* With ``.bf16 | .bf16x2``: sm_90 or later with PTX 7.8.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

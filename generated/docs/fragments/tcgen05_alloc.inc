@@ -7,33 +7,27 @@
 
 .. code-block:: cpp
 
-   template <class DstPtr, dot_cta_group CtaGroup>
    void tcgen05_alloc(cta_group_t<CtaGroup>, DstPtr dst, uint32_t columns);
-
-   template <class DstPtr, dot_cta_group CtaGroup>
    void tcgen05_alloc_exclusive(cta_group_t<CtaGroup>, DstPtr dst, uint32_t columns);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8
-   * - ``exclusive``
-     - sm_100f or sm_101f/sm_110f with PTX 9.4
+* With ``.exclusive``: sm_100f or sm_101f/sm_110f with PTX 9.4.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``cta_group``
+     - tag
+     - ``cta_group_1`` or ``cta_group_2``
    * - ``dst``
      - shared address of ``b32``
      - Receives the tensor memory address.
    * - ``columns``
      - ``u32``
-     - A power of two from 32 to 512. With ``.exclusive``, a multiple of 32, up to 576 on sm\_107.
+     - A power of two from 32 to 512. With ``.exclusive``, a multiple of 32, up to 576 on sm_107.

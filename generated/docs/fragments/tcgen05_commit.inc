@@ -2,50 +2,37 @@
 
 .. code-block:: text
 
-   tcgen05.commit.<cta_group>.mbarrier::arrive::one{.sync_restrict::shared::read::mma::a}.shared::cluster{.<multicast>}.b64 [bar]{, mask};
+   tcgen05.commit.<cta_group>.mbarrier::arrive::one{.sync_restrict::shared::read::mma::a}
+       .shared::cluster{.<multicast>}.b64 [bar]{, mask};
      cta_group: .cta_group::1 .cta_group::2
      multicast: .multicast::cluster .multicast::cluster::32b
 
 .. code-block:: cpp
 
-   template <class BarPtr, dot_cta_group CtaGroup>
    void tcgen05_commit(cta_group_t<CtaGroup>, BarPtr bar);
-
-   template <class BarPtr, dot_cta_group CtaGroup>
    void tcgen05_commit_multicast(cta_group_t<CtaGroup>, BarPtr bar, uint16_t mask);
-
-   template <class BarPtr, dot_cta_group CtaGroup>
    void tcgen05_commit_multicast_32b(cta_group_t<CtaGroup>, BarPtr bar, uint32_t mask);
-
-   template <class BarPtr, dot_cta_group CtaGroup>
    void tcgen05_commit_sync_restrict_shared_read_mma_a(cta_group_t<CtaGroup>, BarPtr bar);
+   void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(cta_group_t<CtaGroup>, BarPtr bar,
+       uint16_t mask);
+   void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(cta_group_t<CtaGroup>,
+       BarPtr bar, uint32_t mask);
 
-   template <class BarPtr, dot_cta_group CtaGroup>
-   void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(cta_group_t<CtaGroup>, BarPtr bar, uint16_t mask);
+**Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 
-   template <class BarPtr, dot_cta_group CtaGroup>
-   void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(cta_group_t<CtaGroup>, BarPtr bar, uint32_t mask);
+* With ``.sync_restrict::shared::read::mma::a`` or ``.multicast::cluster::32b``: sm_107f with PTX 9.4.
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8
-   * - ``early or multicast=multicast::cluster::32b``
-     - sm_107f with PTX 9.4
-   * - ``multicast=multicast::cluster::32b``
-     - sm_107f with PTX 9.4
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``cta_group``
+     - tag
+     - ``cta_group_1`` or ``cta_group_2``
    * - ``bar``
      - cluster address of ``b64``
      - The barrier.

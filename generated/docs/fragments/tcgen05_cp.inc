@@ -8,51 +8,49 @@
      multicast: .warpx2::02_13 .warpx2::01_23 .warpx4
      src_fmt: .b6x16_p32 .b4x16_p64
 
-Legal only if:
+**Rules**
 
-* where ``shape=64x128b``: ``multicast=warpx2::02_13|warpx2::01_23``
-* where ``shape=32x128b``: ``multicast=warpx4``
-* where ``multicast``: ``shape=64x128b|32x128b``
+* With ``.64x128b``: ``.warpx2::02_13 | .warpx2::01_23``.
+* With ``.32x128b``: ``.warpx4``.
+* With ``<multicast>``: ``.64x128b | .32x128b``.
 
 .. code-block:: cpp
 
-   template <dot_cta_group CtaGroup>
    void tcgen05_cp_128x256b(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source);
 
-The same signatures, with other modifiers: ``tcgen05_cp_128x256b_b8x16_b6x16_p32``,
-``tcgen05_cp_128x256b_b8x16_b4x16_p64``,
-``tcgen05_cp_4x256b``,
-``tcgen05_cp_4x256b_b8x16_b6x16_p32``,
-``tcgen05_cp_4x256b_b8x16_b4x16_p64``,
-``tcgen05_cp_128x128b``,
-``tcgen05_cp_128x128b_b8x16_b6x16_p32``,
-``tcgen05_cp_128x128b_b8x16_b4x16_p64``,
-``tcgen05_cp_64x128b_warpx2_02_13``,
-``tcgen05_cp_64x128b_warpx2_02_13_b8x16_b6x16_p32``,
-``tcgen05_cp_64x128b_warpx2_02_13_b8x16_b4x16_p64``,
-``tcgen05_cp_64x128b_warpx2_01_23``,
-``tcgen05_cp_64x128b_warpx2_01_23_b8x16_b6x16_p32``,
-``tcgen05_cp_64x128b_warpx2_01_23_b8x16_b4x16_p64``,
-``tcgen05_cp_32x128b_warpx4``,
-``tcgen05_cp_32x128b_warpx4_b8x16_b6x16_p32``,
-``tcgen05_cp_32x128b_warpx4_b8x16_b4x16_p64``.
+.. raw:: html
+
+   <details><summary>More: 18 functions in all</summary>
+
+.. code-block:: text
+
+   // Like tcgen05_cp_128x256b: tcgen05_cp_128x256b_b8x16_b6x16_p32
+   //   tcgen05_cp_128x256b_b8x16_b4x16_p64 tcgen05_cp_4x256b tcgen05_cp_4x256b_b8x16_b6x16_p32
+   //   tcgen05_cp_4x256b_b8x16_b4x16_p64 tcgen05_cp_128x128b tcgen05_cp_128x128b_b8x16_b6x16_p32
+   //   tcgen05_cp_128x128b_b8x16_b4x16_p64 tcgen05_cp_64x128b_warpx2_02_13
+   //   tcgen05_cp_64x128b_warpx2_02_13_b8x16_b6x16_p32
+   //   tcgen05_cp_64x128b_warpx2_02_13_b8x16_b4x16_p64 tcgen05_cp_64x128b_warpx2_01_23
+   //   tcgen05_cp_64x128b_warpx2_01_23_b8x16_b6x16_p32
+   //   tcgen05_cp_64x128b_warpx2_01_23_b8x16_b4x16_p64 tcgen05_cp_32x128b_warpx4
+   //   tcgen05_cp_32x128b_warpx4_b8x16_b6x16_p32 tcgen05_cp_32x128b_warpx4_b8x16_b4x16_p64
+
+.. raw:: html
+
+   </details>
+
+**Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``cta_group``
+     - tag
+     - ``cta_group_1`` or ``cta_group_2``
    * - ``taddr``
      - ``u32``
      - The destination in tensor memory.

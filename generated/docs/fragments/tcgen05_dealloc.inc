@@ -7,30 +7,24 @@
 
 .. code-block:: cpp
 
-   template <dot_cta_group CtaGroup>
    void tcgen05_dealloc(cta_group_t<CtaGroup>, uint32_t taddr, uint32_t columns);
-
-   template <dot_cta_group CtaGroup>
    void tcgen05_dealloc_exclusive(cta_group_t<CtaGroup>, uint32_t taddr, uint32_t columns);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8
-   * - ``exclusive``
-     - sm_100f or sm_101f/sm_110f with PTX 9.4
+* With ``.exclusive``: sm_100f or sm_101f/sm_110f with PTX 9.4.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``cta_group``
+     - tag
+     - ``cta_group_1`` or ``cta_group_2``
    * - ``taddr``
      - ``u32``
      - The address that ``tcgen05_alloc`` wrote.

@@ -10,14 +10,7 @@ Keeps the thread's earlier ``tcgen05`` operations ahead of its next synchronizat
 
    void tcgen05_fence_before_thread_sync();
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8
+**Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 
 Keeps the thread's later ``tcgen05`` operations behind its last synchronization.
 
@@ -29,11 +22,4 @@ Keeps the thread's later ``tcgen05`` operations behind its last synchronization.
 
    void tcgen05_fence_after_thread_sync();
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8
+**Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.

@@ -10,54 +10,42 @@ Starts a warp's load from tensor memory, and reduces each thread's values.
      op: .min .max
      type: .u32 .s32 .f32
 
-Legal only if:
+**Rules**
 
-* ``registers<=128``
-* ``num>=2``
-* where ``abs or NaN``: ``type=f32``
+* With ``.abs`` or ``.NaN``: ``.f32``.
 
 .. code-block:: cpp
 
-   template <dot_op Op, class DType, int DCount>
    DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t taddr);
-
-   template <dot_op Op, int DCount>
    float tcgen05_ld_red_32x32b_NaN(op_t<Op>, float (&d)[DCount], uint32_t taddr);
-
-   template <dot_op Op, int DCount>
    float tcgen05_ld_red_32x32b_abs(op_t<Op>, float (&d)[DCount], uint32_t taddr);
-
-   template <dot_op Op, int DCount>
    float tcgen05_ld_red_32x32b_abs_NaN(op_t<Op>, float (&d)[DCount], uint32_t taddr);
+   template <int SplitImm = 0>
+   DType tcgen05_ld_red_16x32bx2(op_t<Op>, DType (&d)[DCount], uint32_t taddr,
+       n32_t<SplitImm> split = {});
+   template <int SplitImm = 0>
+   float tcgen05_ld_red_16x32bx2_NaN(op_t<Op>, float (&d)[DCount], uint32_t taddr,
+       n32_t<SplitImm> split = {});
+   template <int SplitImm = 0>
+   float tcgen05_ld_red_16x32bx2_abs(op_t<Op>, float (&d)[DCount], uint32_t taddr,
+       n32_t<SplitImm> split = {});
+   template <int SplitImm = 0>
+   float tcgen05_ld_red_16x32bx2_abs_NaN(op_t<Op>, float (&d)[DCount], uint32_t taddr,
+       n32_t<SplitImm> split = {});
 
-   template <int SplitImm = 0, dot_op Op, class DType, int DCount>
-   DType tcgen05_ld_red_16x32bx2(op_t<Op>, DType (&d)[DCount], uint32_t taddr, n32_t<SplitImm> split = {});
+**Needs** sm_101f/sm_110f or sm_103f with PTX 8.8.
 
-   template <int SplitImm = 0, dot_op Op, int DCount>
-   float tcgen05_ld_red_16x32bx2_NaN(op_t<Op>, float (&d)[DCount], uint32_t taddr, n32_t<SplitImm> split = {});
-
-   template <int SplitImm = 0, dot_op Op, int DCount>
-   float tcgen05_ld_red_16x32bx2_abs(op_t<Op>, float (&d)[DCount], uint32_t taddr, n32_t<SplitImm> split = {});
-
-   template <int SplitImm = 0, dot_op Op, int DCount>
-   float tcgen05_ld_red_16x32bx2_abs_NaN(op_t<Op>, float (&d)[DCount], uint32_t taddr, n32_t<SplitImm> split = {});
-
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_101f/sm_110f or sm_103f with PTX 8.8
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``op``
+     - tag
+     - ``op_min`` or ``op_max``
    * - ``d``
      - output: ``u32``, ``s32`` or ``f32``, array of 2 to 128
      - The values.

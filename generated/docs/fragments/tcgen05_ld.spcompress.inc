@@ -4,58 +4,43 @@ Starts a warp's load from tensor memory that keeps two of every four values.
 
 .. code-block:: text
 
-   tcgen05.ld{.red}.spcompress.sync.aligned.32x32b.<num>.<op>.sp::2:4{.abs}{.NaN}.f32.b2 indices, kept{, reduced}, [taddr];
+   tcgen05.ld{.red}.spcompress.sync.aligned.32x32b.<num>.<op>.sp::2:4{.abs}{.NaN}.f32.b2 indices,
+       kept{, reduced}, [taddr];
      num: .x4 .x8 .x16 .x32 .x64 .x128
      op: .min .max
 
-Legal only if:
+**Rules**
 
-* ``registers<=128``
-* ``num>=4``
-* where ``NaN``: ``red``
+* With ``.NaN``: ``.red``.
 
 .. code-block:: cpp
 
-   template <dot_op Op, int IndicesCount, int KeptCount>
-   void tcgen05_ld_spcompress_32x32b(
-     op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], uint32_t taddr);
+   void tcgen05_ld_spcompress_32x32b(op_t<Op>, uint32_t (&indices)[IndicesCount],
+       float (&kept)[KeptCount], uint32_t taddr);
+   void tcgen05_ld_spcompress_32x32b_abs(op_t<Op>, uint32_t (&indices)[IndicesCount],
+       float (&kept)[KeptCount], uint32_t taddr);
+   float tcgen05_ld_red_spcompress_32x32b(op_t<Op>, uint32_t (&indices)[IndicesCount],
+       float (&kept)[KeptCount], uint32_t taddr);
+   float tcgen05_ld_red_spcompress_32x32b_NaN(op_t<Op>, uint32_t (&indices)[IndicesCount],
+       float (&kept)[KeptCount], uint32_t taddr);
+   float tcgen05_ld_red_spcompress_32x32b_abs(op_t<Op>, uint32_t (&indices)[IndicesCount],
+       float (&kept)[KeptCount], uint32_t taddr);
+   float tcgen05_ld_red_spcompress_32x32b_abs_NaN(op_t<Op>, uint32_t (&indices)[IndicesCount],
+       float (&kept)[KeptCount], uint32_t taddr);
 
-   template <dot_op Op, int IndicesCount, int KeptCount>
-   void tcgen05_ld_spcompress_32x32b_abs(
-     op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], uint32_t taddr);
+**Needs** sm_107a with PTX 9.4.
 
-   template <dot_op Op, int IndicesCount, int KeptCount>
-   float tcgen05_ld_red_spcompress_32x32b(
-     op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], uint32_t taddr);
-
-   template <dot_op Op, int IndicesCount, int KeptCount>
-   float tcgen05_ld_red_spcompress_32x32b_NaN(
-     op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], uint32_t taddr);
-
-   template <dot_op Op, int IndicesCount, int KeptCount>
-   float tcgen05_ld_red_spcompress_32x32b_abs(
-     op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], uint32_t taddr);
-
-   template <dot_op Op, int IndicesCount, int KeptCount>
-   float tcgen05_ld_red_spcompress_32x32b_abs_NaN(
-     op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], uint32_t taddr);
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_107a with PTX 9.4
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``op``
+     - tag
+     - ``op_min`` or ``op_max``
    * - ``indices``
      - output: ``u32``, array of 1, 2 or 4
      - Two bits for each kept value, with its position in its group of four.

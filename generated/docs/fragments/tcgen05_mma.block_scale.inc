@@ -4,168 +4,160 @@ Starts a matrix multiply-add into tensor memory, with a scale factor for each bl
 
 .. code-block:: text
 
-   tcgen05.mma.<cta_group>.<kind>.block_scale{.decompress::lut::b}{.<vector>}{.<collector_a>}{.<collector_b>} [d_tmem], a_desc, b_desc{, [table]}, idesc, [scale_a], [scale_b], accumulate;
+   tcgen05.mma.<cta_group>.<kind>.block_scale{.decompress::lut::b}{.<vector>}{.<collector_a>}
+       {.<collector_b>} [d_tmem], a_desc, b_desc{, [table]}, idesc, [scale_a], [scale_b],
+       accumulate;
      cta_group: .cta_group::1 .cta_group::2
      kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
      vector: .scale_vec::1X .block32 .scale_vec::2X .scale_vec::4X .block16
-     collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
-     collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
+     collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse
+       .collector::a::discard
+     collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse
+       .collector::b::discard
 
-Legal only if:
+**Rules**
 
-* where ``kind=kind::i8``: ``not collector_b``
-* where ``kind=kind::mxf8f6f4``: ``vector=none|scale_vec::1X|block32``
-* where ``kind=kind::mxf4``: ``vector=none|scale_vec::2X|block32``
-* where ``kind=kind::mxf4nvf4``: ``vector=scale_vec::2X|scale_vec::4X|block16|block32``
-* where ``decompress::lut::b``: ``kind=kind::f8f6f4|kind::mxf8f6f4 and vector=none|block32 and not ashift``
+* With ``.kind::mxf8f6f4``: no ``.scale_vec::2X | .scale_vec::4X | .block16``.
+* With ``.kind::mxf4``: no ``.scale_vec::1X | .scale_vec::4X | .block16``.
+* With ``.kind::mxf4nvf4``: ``.block32 | .scale_vec::2X | .scale_vec::4X | .block16``.
+* With ``.decompress::lut::b``: ``.kind::mxf8f6f4`` and no ``.scale_vec::1X | .scale_vec::2X | .scale_vec::4X | .block16``.
 
 .. code-block:: cpp
 
-   template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints>
-   void tcgen05_mma_block_scale(
-     kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-     uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...);
+   void tcgen05_mma_block_scale(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
+       uint64_t a_desc, uint64_t b_desc, uint32_t idesc, uint32_t scale_a, uint32_t scale_b,
+       bool accumulate, Hints...);
+   void tcgen05_mma_block_scale_decompress_lut_b(kind_t<Kind>, cta_group_t<CtaGroup>,
+       uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t table, uint32_t idesc,
+       uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...);
+   void tcgen05_mma_block_scale_vec_1x_collector_a_fill(kind_t<Kind>, cta_group_t<CtaGroup>,
+       uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc, uint32_t scale_a,
+       uint32_t scale_b, bool accumulate);
 
-   template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints>
-   void tcgen05_mma_block_scale_decompress_lut_b(
-     kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t table,
-     uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...);
+.. raw:: html
 
-   template <dot_kind Kind, dot_cta_group CtaGroup>
-   void tcgen05_mma_block_scale_vec_1x_collector_a_fill(
-     kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-     uint32_t scale_a, uint32_t scale_b, bool accumulate);
+   <details><summary>More: 28 functions in all</summary>
 
-The same signatures, with other modifiers: ``tcgen05_mma_block_scale_vec_1x``,
-``tcgen05_mma_block_scale_block32``,
-``tcgen05_mma_block_scale_decompress_lut_b_block32``,
-``tcgen05_mma_block_scale_vec_2x``,
-``tcgen05_mma_block_scale_vec_4x``,
-``tcgen05_mma_block_scale_block16``,
-``tcgen05_mma_block_scale_vec_1x_collector_a_use``,
-``tcgen05_mma_block_scale_vec_1x_collector_a_lastuse``,
-``tcgen05_mma_block_scale_vec_1x_collector_a_discard``,
-``tcgen05_mma_block_scale_block32_collector_a_fill``,
-``tcgen05_mma_block_scale_block32_collector_a_use``,
-``tcgen05_mma_block_scale_block32_collector_a_lastuse``,
-``tcgen05_mma_block_scale_block32_collector_a_discard``,
-``tcgen05_mma_block_scale_vec_2x_collector_a_fill``,
-``tcgen05_mma_block_scale_vec_2x_collector_a_use``,
-``tcgen05_mma_block_scale_vec_2x_collector_a_lastuse``,
-``tcgen05_mma_block_scale_vec_2x_collector_a_discard``,
-``tcgen05_mma_block_scale_vec_4x_collector_a_fill``,
-``tcgen05_mma_block_scale_vec_4x_collector_a_use``,
-``tcgen05_mma_block_scale_vec_4x_collector_a_lastuse``,
-``tcgen05_mma_block_scale_vec_4x_collector_a_discard``,
-``tcgen05_mma_block_scale_block16_collector_a_fill``,
-``tcgen05_mma_block_scale_block16_collector_a_use``,
-``tcgen05_mma_block_scale_block16_collector_a_lastuse``,
-``tcgen05_mma_block_scale_block16_collector_a_discard``.
+.. code-block:: text
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+   // Like tcgen05_mma_block_scale: tcgen05_mma_block_scale_vec_1x tcgen05_mma_block_scale_block32
+   //   tcgen05_mma_block_scale_vec_2x tcgen05_mma_block_scale_vec_4x
+   //   tcgen05_mma_block_scale_block16
+   // Like tcgen05_mma_block_scale_decompress_lut_b:
+   //   tcgen05_mma_block_scale_decompress_lut_b_block32
+   // Like tcgen05_mma_block_scale_vec_1x_collector_a_fill:
+   //   tcgen05_mma_block_scale_vec_1x_collector_a_use
+   //   tcgen05_mma_block_scale_vec_1x_collector_a_lastuse
+   //   tcgen05_mma_block_scale_vec_1x_collector_a_discard
+   //   tcgen05_mma_block_scale_block32_collector_a_fill
+   //   tcgen05_mma_block_scale_block32_collector_a_use
+   //   tcgen05_mma_block_scale_block32_collector_a_lastuse
+   //   tcgen05_mma_block_scale_block32_collector_a_discard
+   //   tcgen05_mma_block_scale_vec_2x_collector_a_fill
+   //   tcgen05_mma_block_scale_vec_2x_collector_a_use
+   //   tcgen05_mma_block_scale_vec_2x_collector_a_lastuse
+   //   tcgen05_mma_block_scale_vec_2x_collector_a_discard
+   //   tcgen05_mma_block_scale_vec_4x_collector_a_fill
+   //   tcgen05_mma_block_scale_vec_4x_collector_a_use
+   //   tcgen05_mma_block_scale_vec_4x_collector_a_lastuse
+   //   tcgen05_mma_block_scale_vec_4x_collector_a_discard
+   //   tcgen05_mma_block_scale_block16_collector_a_fill
+   //   tcgen05_mma_block_scale_block16_collector_a_use
+   //   tcgen05_mma_block_scale_block16_collector_a_lastuse
+   //   tcgen05_mma_block_scale_block16_collector_a_discard
 
-   * - Forms
-     - Need
-   * - All
-     - sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8
-   * - ``kind=kind::mxf4nvf4``
-     - sm_100a or sm_101a/sm_110a with PTX 8.7, sm_100f or sm_101f/sm_110f with PTX 8.8
-   * - ``vector=scale_vec::1X|scale_vec::2X|scale_vec::4X``
-     - sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4
-   * - ``vector=block16|block32``
-     - sm_100f or sm_101f/sm_110f with PTX 8.8
-   * - ``kind=kind::ti16 or collector_b or decompress::lut::b``
-     - sm_107f with PTX 9.4
+.. raw:: html
+
+   </details>
+
+**Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
+
+* With ``.kind::mxf4nvf4``: sm_100a or sm_101a/sm_110a with PTX 8.7, sm_100f or sm_101f/sm_110f with PTX 8.8.
+* With ``.scale_vec::1X | .scale_vec::2X | .scale_vec::4X``: sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
+* With ``.block32 | .block16``: sm_100f or sm_101f/sm_110f with PTX 8.8.
+* With ``<collector_b>`` or ``.decompress::lut::b``: sm_107f with PTX 9.4.
 
 Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
 
 .. code-block:: text
 
-   tcgen05.mma.<cta_group>.<kind>.block_scale{.decompress::lut::b}{.<vector>}{.<collector_a>}{.<collector_b>} [d_tmem], [a_tmem], b_desc{, [table]}, idesc, [scale_a], [scale_b], accumulate;
+   tcgen05.mma.<cta_group>.<kind>.block_scale{.decompress::lut::b}{.<vector>}{.<collector_a>}
+       {.<collector_b>} [d_tmem], [a_tmem], b_desc{, [table]}, idesc, [scale_a], [scale_b],
+       accumulate;
      cta_group: .cta_group::1 .cta_group::2
      kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
      vector: .scale_vec::1X .block32 .scale_vec::2X .scale_vec::4X .block16
-     collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
-     collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
+     collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse
+       .collector::a::discard
+     collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse
+       .collector::b::discard
 
-Legal only if:
-
-* where ``kind=kind::i8``: ``not collector_b``
-* where ``kind=kind::mxf8f6f4``: ``vector=none|scale_vec::1X|block32``
-* where ``kind=kind::mxf4``: ``vector=none|scale_vec::2X|block32``
-* where ``kind=kind::mxf4nvf4``: ``vector=scale_vec::2X|scale_vec::4X|block16|block32``
-* where ``decompress::lut::b``: ``kind=kind::f8f6f4|kind::mxf8f6f4 and vector=none|block32 and not ashift``
+**Rules** as above.
 
 .. code-block:: cpp
 
-   template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints>
-   void tcgen05_mma_block_scale_tmem_a(
-     kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-     uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...);
+   void tcgen05_mma_block_scale_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
+       uint32_t a_tmem, uint64_t b_desc, uint32_t idesc, uint32_t scale_a, uint32_t scale_b,
+       bool accumulate, Hints...);
+   void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
+       uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t table, uint32_t idesc,
+       uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...);
+   void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(kind_t<Kind>, cta_group_t<CtaGroup>,
+       uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc, uint32_t scale_a,
+       uint32_t scale_b, bool accumulate);
 
-   template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints>
-   void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(
-     kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t table,
-     uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...);
+.. raw:: html
 
-   template <dot_kind Kind, dot_cta_group CtaGroup>
-   void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(
-     kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-     uint32_t scale_a, uint32_t scale_b, bool accumulate);
+   <details><summary>More: 29 functions in all</summary>
 
-The same signatures, with other modifiers: ``tcgen05_mma_block_scale_vec_1x_tmem_a``,
-``tcgen05_mma_block_scale_block32_tmem_a``,
-``tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a``,
-``tcgen05_mma_block_scale_vec_2x_tmem_a``,
-``tcgen05_mma_block_scale_vec_4x_tmem_a``,
-``tcgen05_mma_block_scale_block16_tmem_a``,
-``tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_use``,
-``tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_lastuse``,
-``tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_discard``,
-``tcgen05_mma_block_scale_block32_tmem_a_collector_a_fill``,
-``tcgen05_mma_block_scale_block32_tmem_a_collector_a_use``,
-``tcgen05_mma_block_scale_block32_tmem_a_collector_a_lastuse``,
-``tcgen05_mma_block_scale_block32_tmem_a_collector_a_discard``,
-``tcgen05_mma_block_scale_vec_2_tmem_a``,
-``tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill``,
-``tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use``,
-``tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse``,
-``tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard``,
-``tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_fill``,
-``tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_use``,
-``tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_lastuse``,
-``tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_discard``,
-``tcgen05_mma_block_scale_block16_tmem_a_collector_a_fill``,
-``tcgen05_mma_block_scale_block16_tmem_a_collector_a_use``,
-``tcgen05_mma_block_scale_block16_tmem_a_collector_a_lastuse``,
-``tcgen05_mma_block_scale_block16_tmem_a_collector_a_discard``.
+.. code-block:: text
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+   // Like tcgen05_mma_block_scale_tmem_a: tcgen05_mma_block_scale_vec_1x_tmem_a
+   //   tcgen05_mma_block_scale_block32_tmem_a tcgen05_mma_block_scale_vec_2x_tmem_a
+   //   tcgen05_mma_block_scale_vec_4x_tmem_a tcgen05_mma_block_scale_block16_tmem_a
+   // Like tcgen05_mma_block_scale_decompress_lut_b_tmem_a:
+   //   tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a
+   // Like tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill:
+   //   tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_use
+   //   tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_lastuse
+   //   tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_discard
+   //   tcgen05_mma_block_scale_block32_tmem_a_collector_a_fill
+   //   tcgen05_mma_block_scale_block32_tmem_a_collector_a_use
+   //   tcgen05_mma_block_scale_block32_tmem_a_collector_a_lastuse
+   //   tcgen05_mma_block_scale_block32_tmem_a_collector_a_discard
+   //   tcgen05_mma_block_scale_vec_2_tmem_a tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill
+   //   tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use
+   //   tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse
+   //   tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard
+   //   tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_fill
+   //   tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_use
+   //   tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_lastuse
+   //   tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_discard
+   //   tcgen05_mma_block_scale_block16_tmem_a_collector_a_fill
+   //   tcgen05_mma_block_scale_block16_tmem_a_collector_a_use
+   //   tcgen05_mma_block_scale_block16_tmem_a_collector_a_lastuse
+   //   tcgen05_mma_block_scale_block16_tmem_a_collector_a_discard
 
-   * - Forms
-     - Need
-   * - All
-     - sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8
-   * - ``kind=kind::mxf4nvf4``
-     - sm_100a or sm_101a/sm_110a with PTX 8.7, sm_100f or sm_101f/sm_110f with PTX 8.8
-   * - ``vector=scale_vec::1X|scale_vec::2X|scale_vec::4X``
-     - sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4
-   * - ``vector=block16|block32``
-     - sm_100f or sm_101f/sm_110f with PTX 8.8
-   * - ``kind=kind::ti16 or collector_b or decompress::lut::b``
-     - sm_107f with PTX 9.4
+.. raw:: html
+
+   </details>
+
+**Needs** the same as above.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``kind``
+     - tag
+     - ``kind_mxf8f6f4``, ``kind_mxf4`` or ``kind_mxf4nvf4``
+   * - ``cta_group``
+     - tag
+     - ``cta_group_1`` or ``cta_group_2``
    * - ``d_tmem``
      - ``u32``
      - The accumulator D in tensor memory.
@@ -193,3 +185,9 @@ The same signatures, with other modifiers: ``tcgen05_mma_block_scale_vec_1x_tmem
    * - ``a_tmem``
      - ``u32``
      - A in tensor memory.
+   * - ``collector_a``
+     - hint
+     - ``collector_a_fill``, ``collector_a_use``, ``collector_a_lastuse`` or ``collector_a_discard``
+   * - ``collector_b``
+     - hint
+     - ``collector_b_fill``, ``collector_b_use``, ``collector_b_lastuse`` or ``collector_b_discard``

@@ -2,73 +2,67 @@
 
 .. code-block:: text
 
-   tcgen05.mma.ws.sp.cta_group::1.<kind>{.<collector>} [d_tmem], a_desc, b_desc, [metadata], idesc, accumulate{, zero_columns};
+   tcgen05.mma.ws.sp.cta_group::1.<kind>{.<collector>} [d_tmem], a_desc, b_desc, [metadata], idesc,
+       accumulate{, zero_columns};
      kind: .kind::f16 .kind::tf32 .kind::f8f6f4 .kind::i8 .kind::ti16
-     collector: .collector::b0::fill .collector::b0::use .collector::b0::lastuse .collector::b0::discard .collector::b1::fill .collector::b1::use .collector::b1::lastuse .collector::b1::discard .collector::b2::fill .collector::b2::use .collector::b2::lastuse .collector::b2::discard .collector::b3::fill .collector::b3::use .collector::b3::lastuse .collector::b3::discard
+     collector: .collector::b0::fill .collector::b0::use .collector::b0::lastuse
+       .collector::b0::discard .collector::b1::fill .collector::b1::use .collector::b1::lastuse
+       .collector::b1::discard .collector::b2::fill .collector::b2::use .collector::b2::lastuse
+       .collector::b2::discard .collector::b3::fill .collector::b3::use .collector::b3::lastuse
+       .collector::b3::discard
 
 .. code-block:: cpp
 
-   template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints>
-   void tcgen05_mma_ws_sp(
-     cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
-     uint32_t idesc, bool accumulate, Hints...);
+   void tcgen05_mma_ws_sp(cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc,
+       uint64_t b_desc, uint32_t metadata, uint32_t idesc, bool accumulate, Hints...);
+   void tcgen05_mma_ws_sp(cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc,
+       uint64_t b_desc, uint32_t metadata, uint32_t idesc, bool accumulate, uint64_t zero_columns,
+       Hints...);
 
-   template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints>
-   void tcgen05_mma_ws_sp(
-     cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
-     uint32_t idesc, bool accumulate, uint64_t zero_columns, Hints...);
+**Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8
-   * - ``kind=kind::i8``
-     - sm_100a or sm_101a/sm_110a with PTX 8.6
-   * - ``kind=kind::ti16``
-     - sm_107f with PTX 9.4
+* With ``.kind::i8``: sm_100a or sm_101a/sm_110a with PTX 8.6.
+* With ``.kind::ti16``: sm_107f with PTX 9.4.
 
 .. code-block:: text
 
-   tcgen05.mma.ws.sp.cta_group::1.<kind>{.<collector>} [d_tmem], [a_tmem], b_desc, [metadata], idesc, accumulate{, zero_columns};
+   tcgen05.mma.ws.sp.cta_group::1.<kind>{.<collector>} [d_tmem], [a_tmem], b_desc, [metadata],
+       idesc, accumulate{, zero_columns};
      kind: .kind::f16 .kind::tf32 .kind::f8f6f4 .kind::i8 .kind::ti16
-     collector: .collector::b0::fill .collector::b0::use .collector::b0::lastuse .collector::b0::discard .collector::b1::fill .collector::b1::use .collector::b1::lastuse .collector::b1::discard .collector::b2::fill .collector::b2::use .collector::b2::lastuse .collector::b2::discard .collector::b3::fill .collector::b3::use .collector::b3::lastuse .collector::b3::discard
+     collector: .collector::b0::fill .collector::b0::use .collector::b0::lastuse
+       .collector::b0::discard .collector::b1::fill .collector::b1::use .collector::b1::lastuse
+       .collector::b1::discard .collector::b2::fill .collector::b2::use .collector::b2::lastuse
+       .collector::b2::discard .collector::b3::fill .collector::b3::use .collector::b3::lastuse
+       .collector::b3::discard
 
 .. code-block:: cpp
 
-   template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints>
-   void tcgen05_mma_ws_sp_tmem_a(
-     cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
-     uint32_t idesc, bool accumulate, Hints...);
+   void tcgen05_mma_ws_sp_tmem_a(cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem,
+       uint32_t a_tmem, uint64_t b_desc, uint32_t metadata, uint32_t idesc, bool accumulate,
+       Hints...);
+   void tcgen05_mma_ws_sp_tmem_a(cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem,
+       uint32_t a_tmem, uint64_t b_desc, uint32_t metadata, uint32_t idesc, bool accumulate,
+       uint64_t zero_columns, Hints...);
 
-   template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints>
-   void tcgen05_mma_ws_sp_tmem_a(
-     cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
-     uint32_t idesc, bool accumulate, uint64_t zero_columns, Hints...);
+**Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+* With ``.kind::i8``: sm_100a or sm_101a/sm_110a with PTX 8.6.
+* With ``.kind::ti16``: sm_107f with PTX 9.4.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8
-   * - ``kind=kind::i8``
-     - sm_100a or sm_101a/sm_110a with PTX 8.6
-   * - ``kind=kind::ti16``
-     - sm_107f with PTX 9.4
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``cta_group``
+     - tag
+     - ``cta_group_1``
+   * - ``kind``
+     - tag
+     - ``kind_f16``, ``kind_tf32``, ``kind_f8f6f4``, ``kind_i8`` or ``kind_ti16``
    * - ``d_tmem``
      - ``u32``
      - The accumulator D in tensor memory.
@@ -93,3 +87,6 @@
    * - ``a_tmem``
      - ``u32``
      - A in tensor memory.
+   * - ``collector``
+     - hint
+     - ``collector_b0_fill``, ``collector_b0_use``, ``collector_b0_lastuse``, ``collector_b0_discard``, ``collector_b1_fill``, ``collector_b1_use``, ``collector_b1_lastuse``, ``collector_b1_discard``, ``collector_b2_fill``, ``collector_b2_use``, ``collector_b2_lastuse``, ``collector_b2_discard``, ``collector_b3_fill``, ``collector_b3_use``, ``collector_b3_lastuse`` or ``collector_b3_discard``

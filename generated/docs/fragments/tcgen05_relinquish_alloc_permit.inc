@@ -7,14 +7,18 @@
 
 .. code-block:: cpp
 
-   template <dot_cta_group CtaGroup>
    void tcgen05_relinquish_alloc_permit(cta_group_t<CtaGroup>);
+
+**Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
 
-   * - Forms
-     - Need
-   * - All
-     - sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8
+   * - Operand
+     - Type
+     - Meaning
+   * - ``cta_group``
+     - tag
+     - ``cta_group_1`` or ``cta_group_2``

@@ -7,25 +7,21 @@
 
 .. code-block:: cpp
 
-   template <dot_cta_group CtaGroup>
    void tcgen05_shift_down(cta_group_t<CtaGroup>, uint32_t taddr);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``cta_group``
+     - tag
+     - ``cta_group_1`` or ``cta_group_2``
    * - ``taddr``
      - ``u32``
      - The matrix; its lane is a multiple of 32.

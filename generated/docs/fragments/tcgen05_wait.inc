@@ -8,17 +8,9 @@ Waits until the thread's ``tcgen05.ld`` operations have written their registers.
 
 .. code-block:: cpp
 
-   template <class... Tied>
    void tcgen05_wait_ld(Tied&... registers);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8
+**Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 
 Waits until the thread's ``tcgen05.st`` operations are complete.
 
@@ -28,21 +20,14 @@ Waits until the thread's ``tcgen05.st`` operations are complete.
 
 .. code-block:: cpp
 
-   template <class... Tied>
    void tcgen05_wait_st(Tied&... registers);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

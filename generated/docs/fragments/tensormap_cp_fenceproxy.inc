@@ -2,30 +2,32 @@
 
 .. code-block:: text
 
-   tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.<scope>.sync.aligned [dst], [src], size;
+   tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.<scope>.sync.aligned
+       [dst], [src], size;
      scope: .cta .cluster .gpu .sys
 
 .. code-block:: cpp
 
-   template <int SizeImm = 128, class SrcPtr, dot_sem Sem, dot_scope Scope>
-   void tensormap_cp_fenceproxy(sem_t<Sem>, scope_t<Scope>, void* dst, SrcPtr src, n32_t<SizeImm> size = {});
+   template <int SizeImm = 128>
+   void tensormap_cp_fenceproxy(sem_t<Sem>, scope_t<Scope>, void* dst, SrcPtr src,
+       n32_t<SizeImm> size = {});
+
+**Needs** sm_90 or later with PTX 8.3.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90 or later with PTX 8.3
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``sem``
+     - tag
+     - ``sem_release``
+   * - ``scope``
+     - tag
+     - ``scope_cta``, ``scope_cluster``, ``scope_gpu`` or ``scope_sys``
    * - ``dst``
      - global address
      - Where the map goes, aligned to 128 bytes.

@@ -8,36 +8,19 @@
 
 .. code-block:: cpp
 
-   template <class AType>
    bool testp_finite(AType a);
-
-   template <class AType>
    bool testp_infinite(AType a);
-
-   template <class AType>
    bool testp_number(AType a);
-
-   template <class AType>
    bool testp_notanumber(AType a);
-
-   template <class AType>
    bool testp_normal(AType a);
-
-   template <class AType>
    bool testp_subnormal(AType a);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** any target.
 
-   * - Forms
-     - Need
-   * - All
-     - any target
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -7,166 +7,118 @@
      geom: .2d .cube
      dtype: .u32 .s32 .f32
 
-Legal only if:
+**Rules**
 
-* where ``offset``: ``geom=2d|a2d``
+* With ``offset``: ``.2d``.
 
 .. code-block:: cpp
 
-   template <dot_texture_component Component, class DType>
-   void tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2]);
+   void tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
+       const float (&coords)[2]);
+   void tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
+       const float (&coords)[2], float depth);
+   void tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
+       const float (&coords)[2], const int32_t (&offset)[2]);
+   void tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
+       const float (&coords)[2], const int32_t (&offset)[2], float depth);
+   void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+       const float (&coords)[2]);
+   void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+       const float (&coords)[2], float depth);
+   void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+       const float (&coords)[2], const int32_t (&offset)[2]);
+   void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+       const float (&coords)[2], const int32_t (&offset)[2], float depth);
 
-   template <dot_texture_component Component, class DType>
-   void tld4_2d(
-     texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2], float depth);
+.. raw:: html
 
-   template <dot_texture_component Component, class DType>
-   void tld4_2d(
-     texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2],
-     const int32_t (&offset)[2]);
-
-   template <dot_texture_component Component, class DType>
-   void tld4_2d(
-     texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2],
-     const int32_t (&offset)[2], float depth);
-
-   template <dot_texture_component Component, class DType>
-   void tld4_2d(
-     texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[2]);
-
-   template <dot_texture_component Component, class DType>
-   void tld4_2d(
-     texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[2],
-     float depth);
-
-   template <dot_texture_component Component, class DType>
-   void tld4_2d(
-     texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[2],
-     const int32_t (&offset)[2]);
-
-   template <dot_texture_component Component, class DType>
-   void tld4_2d(
-     texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[2],
-     const int32_t (&offset)[2], float depth);
-
-   template <dot_texture_component Component, class DType>
-   void tld4_cube(texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[4]);
-
-   template <dot_texture_component Component, class DType>
-   void tld4_cube(
-     texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[4], float depth);
-
-   template <dot_texture_component Component, class DType>
-   void tld4_cube(
-     texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[4]);
-
-   template <dot_texture_component Component, class DType>
-   void tld4_cube(
-     texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[4],
-     float depth);
-
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - any target
-   * - ``geom!=2d or offset or depth``
-     - sm_35 or later with PTX 4.3
-   * - ``resident``
-     - sm_60 or later with PTX 7.1
+   <details><summary>More: 2 functions in all</summary>
 
 .. code-block:: text
 
-   tld4.<component>.<geom>.v4.<dtype>.f32 d{|resident}, [texture, {layer, coords[0], coords[1], coords[rank-1]}]{, offset}{, depth};
+   void tld4_cube(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
+       const float (&coords)[4]);
+   void tld4_cube(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
+       const float (&coords)[4], float depth);
+   void tld4_cube(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+       const float (&coords)[4]);
+   void tld4_cube(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+       const float (&coords)[4], float depth);
+
+.. raw:: html
+
+   </details>
+
+**Needs** any target.
+
+* With ``.cube`` or ``offset`` or ``depth``: sm_35 or later with PTX 4.3.
+* With ``resident``: sm_60 or later with PTX 7.1.
+
+.. code-block:: text
+
+   tld4.<component>.<geom>.v4.<dtype>.f32 d{|resident}, [texture, {layer, coords[0], coords[1],
+       coords[rank-1]}]{, offset}{, depth};
      component: .r .g .b .a
      geom: .a2d .acube
      dtype: .u32 .s32 .f32
 
-Legal only if:
+**Rules**
 
-* where ``offset``: ``geom=2d|a2d``
+* With ``offset``: ``.a2d``.
 
 .. code-block:: cpp
 
-   template <dot_texture_component Component, class DType>
-   void tld4_a2d(
-     texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[2]);
+   void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
+       const float (&coords)[2]);
+   void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
+       const float (&coords)[2], float depth);
+   void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
+       const float (&coords)[2], const int32_t (&offset)[2]);
+   void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
+       const float (&coords)[2], const int32_t (&offset)[2], float depth);
+   void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+       uint32_t layer, const float (&coords)[2]);
+   void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+       uint32_t layer, const float (&coords)[2], float depth);
+   void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+       uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2]);
+   void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+       uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2], float depth);
 
-   template <dot_texture_component Component, class DType>
-   void tld4_a2d(
-     texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[2],
-     float depth);
+.. raw:: html
 
-   template <dot_texture_component Component, class DType>
-   void tld4_a2d(
-     texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[2],
-     const int32_t (&offset)[2]);
+   <details><summary>More: 2 functions in all</summary>
 
-   template <dot_texture_component Component, class DType>
-   void tld4_a2d(
-     texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[2],
-     const int32_t (&offset)[2], float depth);
+.. code-block:: text
 
-   template <dot_texture_component Component, class DType>
-   void tld4_a2d(
-     texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
-     const float (&coords)[2]);
+   void tld4_acube(texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
+       const float (&coords)[3]);
+   void tld4_acube(texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
+       const float (&coords)[3], float depth);
+   void tld4_acube(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+       uint32_t layer, const float (&coords)[3]);
+   void tld4_acube(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+       uint32_t layer, const float (&coords)[3], float depth);
 
-   template <dot_texture_component Component, class DType>
-   void tld4_a2d(
-     texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
-     const float (&coords)[2], float depth);
+.. raw:: html
 
-   template <dot_texture_component Component, class DType>
-   void tld4_a2d(
-     texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
-     const float (&coords)[2], const int32_t (&offset)[2]);
+   </details>
 
-   template <dot_texture_component Component, class DType>
-   void tld4_a2d(
-     texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
-     const float (&coords)[2], const int32_t (&offset)[2], float depth);
+**Needs** sm_35 or later with PTX 4.3.
 
-   template <dot_texture_component Component, class DType>
-   void tld4_acube(
-     texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[3]);
+* With ``resident``: sm_60 or later with PTX 7.1.
 
-   template <dot_texture_component Component, class DType>
-   void tld4_acube(
-     texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[3],
-     float depth);
-
-   template <dot_texture_component Component, class DType>
-   void tld4_acube(
-     texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
-     const float (&coords)[3]);
-
-   template <dot_texture_component Component, class DType>
-   void tld4_acube(
-     texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
-     const float (&coords)[3], float depth);
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_35 or later with PTX 4.3
-   * - ``resident``
-     - sm_60 or later with PTX 7.1
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``component``
+     - tag
+     - ``component_r``, ``component_g``, ``component_b`` or ``component_a``
    * - ``d``
      - output: ``u32``, ``s32`` or ``f32``, array of 4
      - The texels at (x, y + 1), (x + 1, y + 1), (x + 1, y) and (x, y).

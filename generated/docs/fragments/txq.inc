@@ -3,36 +3,21 @@
 .. code-block:: text
 
    txq.<query>.b32 d, [texture];
-     query: .width .height .depth .channel_data_type .channel_order .normalized_coords .array_size .num_mipmap_levels .num_samples .force_unnormalized_coords .filter_mode .addr_mode_0 .addr_mode_1 .addr_mode_2
+     query: .width .height .depth .channel_data_type .channel_order .normalized_coords .array_size
+       .num_mipmap_levels .num_samples .force_unnormalized_coords .filter_mode .addr_mode_0
+       .addr_mode_1 .addr_mode_2
 
 .. code-block:: cpp
 
    uint32_t txq_width(uint64_t texture);
+   // Like txq_width: txq_height txq_depth txq_channel_data_type txq_channel_order
+   //   txq_normalized_coords txq_array_size txq_num_mipmap_levels txq_num_samples
+   //   txq_force_unnormalized_coords txq_filter_mode txq_addr_mode_0 txq_addr_mode_1
+   //   txq_addr_mode_2
 
-The same signatures, with other modifiers: ``txq_height``,
-``txq_depth``,
-``txq_channel_data_type``,
-``txq_channel_order``,
-``txq_normalized_coords``,
-``txq_array_size``,
-``txq_num_mipmap_levels``,
-``txq_num_samples``,
-``txq_force_unnormalized_coords``,
-``txq_filter_mode``,
-``txq_addr_mode_0``,
-``txq_addr_mode_1``,
-``txq_addr_mode_2``.
+**Needs** any target.
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - any target
-   * - ``query=array_size|num_mipmap_levels|num_samples``
-     - sm_35 or later with PTX 4.1
+* With ``.array_size | .num_mipmap_levels | .num_samples``: sm_35 or later with PTX 4.1.
 
 Reads a size of one mipmap level of a texture.
 
@@ -44,23 +29,15 @@ Reads a size of one mipmap level of a texture.
 .. code-block:: cpp
 
    uint32_t txq_level_width(uint64_t texture, int32_t lod);
-
    uint32_t txq_level_height(uint64_t texture, int32_t lod);
-
    uint32_t txq_level_depth(uint64_t texture, int32_t lod);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_35 or later with PTX 4.3.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_35 or later with PTX 4.3
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -3,55 +3,49 @@
 .. code-block:: text
 
    vmad.<types>{.po}{.sat}{.<scale>} d, {-}a{.<asel><apart>}, b{.<bsel><bpart>}, {-}c;
-     types: .u32.u32.u32 .u32.u32.s32 .u32.s32.u32 .u32.s32.s32 .s32.u32.u32 .s32.u32.s32 .s32.s32.u32 .s32.s32.s32
+     types: .u32.u32.u32 .u32.u32.s32 .u32.s32.u32 .u32.s32.s32 .s32.u32.u32 .s32.u32.s32
+       .s32.s32.u32 .s32.s32.s32
      scale: .shr7 .shr15
      asel: .b .h
      bsel: .b .h
 
-Legal only if:
+**Rules**
 
-* where ``po``: ``not negate``
+* With ``.po``: no ``negate``.
 
 .. code-block:: cpp
 
-   template <dot_video_types Types, class AType, class... Hints>
    AType vmad(video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...);
+   template <int BpartImm>
+   AType vmad(video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> bpart,
+       uint32_t c, Hints...);
+   template <int ApartImm>
+   AType vmad(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart, uint32_t b,
+       uint32_t c, Hints...);
+   template <int ApartImm, int BpartImm>
+   AType vmad(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart, uint32_t b,
+       video_part_t<Bsel>, n32_t<BpartImm> bpart, uint32_t c, Hints...);
+   // Like vmad: vmad_neg_a vmad_neg_c vmad_po
 
-   template <int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints>
-   AType vmad(
-     video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> bpart, uint32_t c, Hints...);
+**Needs** any target.
 
-   template <int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints>
-   AType vmad(
-     video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart, uint32_t b, uint32_t c, Hints...);
-
-   template <
-     int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-     class... Hints>
-   AType vmad(
-     video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart, uint32_t b, video_part_t<Bsel>,
-     n32_t<BpartImm> bpart, uint32_t c, Hints...);
-
-The same signatures, with other modifiers: ``vmad_neg_a``,
-``vmad_neg_c``,
-``vmad_po``.
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - any target
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``types``
+     - tag
+     - ``types_u32_u32_u32``, ``types_u32_u32_s32``, ``types_u32_s32_u32``, ``types_u32_s32_s32``, ``types_s32_u32_u32``, ``types_s32_u32_s32``, ``types_s32_s32_u32`` or ``types_s32_s32_s32``
+   * - ``bsel``
+     - tag
+     - ``part_b`` or ``part_h``
+   * - ``asel``
+     - tag
+     - ``part_b`` or ``part_h``
    * - ``d``
      - output: ``b32``
      - The result, as a value of the type of ``a``.
@@ -70,3 +64,9 @@ The same signatures, with other modifiers: ``vmad_neg_a``,
    * - ``apart``
      - immediate: 0 to 3 or 0 to 1
      - Which byte or half of ``a``.
+   * - ``sat``
+     - hint
+     - ``video_sat``
+   * - ``scale``
+     - hint
+     - ``video_shr7`` or ``video_shr15``

@@ -8,19 +8,10 @@
 .. code-block:: cpp
 
    bool vote_all(bool a);
-
    bool vote_any(bool a);
-
    bool vote_uni(bool a);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_35 up to but not sm_70 with PTX 3.1
+**Needs** sm_35 up to but not sm_70 with PTX 3.1.
 
 .. code-block:: text
 
@@ -30,18 +21,12 @@
 
    uint32_t vote_ballot(bool a);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_35 up to but not sm_70 with PTX 3.1.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_35 up to but not sm_70 with PTX 3.1
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

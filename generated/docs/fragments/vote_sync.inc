@@ -10,19 +10,10 @@ Tells whether all lanes vote true (``.all``), any does (``.any``), or all agree 
 .. code-block:: cpp
 
    bool vote_sync_all(bool a, uint32_t members);
-
    bool vote_sync_any(bool a, uint32_t members);
-
    bool vote_sync_uni(bool a, uint32_t members);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_35 or later with PTX 6.0
+**Needs** sm_35 or later with PTX 6.0.
 
 Gathers the lanes' votes into a mask.
 
@@ -34,18 +25,12 @@ Gathers the lanes' votes into a mask.
 
    uint32_t vote_sync_ballot(bool a, uint32_t members);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_35 or later with PTX 6.0.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_35 or later with PTX 6.0
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -8,106 +8,25 @@
 
 .. code-block:: cpp
 
-   template <
-     int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-     class BType, class CType>
-   AType vset2_eq(
-     video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> mask = {}, n32_t<A1Imm> a1 = {},
-     n32_t<A0Imm> a0 = {}, n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});
+   template <int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2>
+   AType vset2_eq(video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> mask = {},
+       n32_t<A1Imm> a1 = {}, n32_t<A0Imm> a0 = {}, n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});
+   // Like vset2_eq: vset2_eq_add vset2_ne vset2_ne_add vset2_lt vset2_lt_add vset2_le vset2_le_add
+   //   vset2_gt vset2_gt_add vset2_ge vset2_ge_add
 
-   template <
-     int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-     class BType, class CType>
-   AType vset2_eq_add(
-     video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> mask = {}, n32_t<A1Imm> a1 = {},
-     n32_t<A0Imm> a0 = {}, n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});
+**Needs** any target.
 
-   template <
-     int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-     class BType, class CType>
-   AType vset2_ne(
-     video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> mask = {}, n32_t<A1Imm> a1 = {},
-     n32_t<A0Imm> a0 = {}, n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});
-
-   template <
-     int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-     class BType, class CType>
-   AType vset2_ne_add(
-     video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> mask = {}, n32_t<A1Imm> a1 = {},
-     n32_t<A0Imm> a0 = {}, n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});
-
-   template <
-     int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-     class BType, class CType>
-   AType vset2_lt(
-     video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> mask = {}, n32_t<A1Imm> a1 = {},
-     n32_t<A0Imm> a0 = {}, n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});
-
-   template <
-     int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-     class BType, class CType>
-   AType vset2_lt_add(
-     video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> mask = {}, n32_t<A1Imm> a1 = {},
-     n32_t<A0Imm> a0 = {}, n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});
-
-   template <
-     int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-     class BType, class CType>
-   AType vset2_le(
-     video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> mask = {}, n32_t<A1Imm> a1 = {},
-     n32_t<A0Imm> a0 = {}, n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});
-
-   template <
-     int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-     class BType, class CType>
-   AType vset2_le_add(
-     video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> mask = {}, n32_t<A1Imm> a1 = {},
-     n32_t<A0Imm> a0 = {}, n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});
-
-   template <
-     int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-     class BType, class CType>
-   AType vset2_gt(
-     video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> mask = {}, n32_t<A1Imm> a1 = {},
-     n32_t<A0Imm> a0 = {}, n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});
-
-   template <
-     int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-     class BType, class CType>
-   AType vset2_gt_add(
-     video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> mask = {}, n32_t<A1Imm> a1 = {},
-     n32_t<A0Imm> a0 = {}, n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});
-
-   template <
-     int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-     class BType, class CType>
-   AType vset2_ge(
-     video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> mask = {}, n32_t<A1Imm> a1 = {},
-     n32_t<A0Imm> a0 = {}, n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});
-
-   template <
-     int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-     class BType, class CType>
-   AType vset2_ge_add(
-     video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> mask = {}, n32_t<A1Imm> a1 = {},
-     n32_t<A0Imm> a0 = {}, n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - any target
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``types``
+     - tag
+     - ``types_u32_u32``, ``types_u32_s32``, ``types_s32_u32`` or ``types_s32_s32``
    * - ``d``
      - output: ``b32``
      - The merged lanes, or their sum with ``c``.

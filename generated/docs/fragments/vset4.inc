@@ -8,118 +8,27 @@
 
 .. code-block:: cpp
 
-   template <
-     int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-     int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
-   AType vset4_eq(
-     video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> mask = {}, n32_t<A3Imm> a3 = {},
-     n32_t<A2Imm> a2 = {}, n32_t<A1Imm> a1 = {}, n32_t<A0Imm> a0 = {}, n32_t<B3Imm> b3 = {}, n32_t<B2Imm> b2 = {},
-     n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});
+   template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0,
+       int B3Imm = 7, int B2Imm = 6, int B1Imm = 5, int B0Imm = 4>
+   AType vset4_eq(video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> mask = {},
+       n32_t<A3Imm> a3 = {}, n32_t<A2Imm> a2 = {}, n32_t<A1Imm> a1 = {}, n32_t<A0Imm> a0 = {},
+       n32_t<B3Imm> b3 = {}, n32_t<B2Imm> b2 = {}, n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});
+   // Like vset4_eq: vset4_eq_add vset4_ne vset4_ne_add vset4_lt vset4_lt_add vset4_le vset4_le_add
+   //   vset4_gt vset4_gt_add vset4_ge vset4_ge_add
 
-   template <
-     int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-     int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
-   AType vset4_eq_add(
-     video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> mask = {}, n32_t<A3Imm> a3 = {},
-     n32_t<A2Imm> a2 = {}, n32_t<A1Imm> a1 = {}, n32_t<A0Imm> a0 = {}, n32_t<B3Imm> b3 = {}, n32_t<B2Imm> b2 = {},
-     n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});
+**Needs** any target.
 
-   template <
-     int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-     int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
-   AType vset4_ne(
-     video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> mask = {}, n32_t<A3Imm> a3 = {},
-     n32_t<A2Imm> a2 = {}, n32_t<A1Imm> a1 = {}, n32_t<A0Imm> a0 = {}, n32_t<B3Imm> b3 = {}, n32_t<B2Imm> b2 = {},
-     n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});
-
-   template <
-     int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-     int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
-   AType vset4_ne_add(
-     video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> mask = {}, n32_t<A3Imm> a3 = {},
-     n32_t<A2Imm> a2 = {}, n32_t<A1Imm> a1 = {}, n32_t<A0Imm> a0 = {}, n32_t<B3Imm> b3 = {}, n32_t<B2Imm> b2 = {},
-     n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});
-
-   template <
-     int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-     int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
-   AType vset4_lt(
-     video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> mask = {}, n32_t<A3Imm> a3 = {},
-     n32_t<A2Imm> a2 = {}, n32_t<A1Imm> a1 = {}, n32_t<A0Imm> a0 = {}, n32_t<B3Imm> b3 = {}, n32_t<B2Imm> b2 = {},
-     n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});
-
-   template <
-     int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-     int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
-   AType vset4_lt_add(
-     video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> mask = {}, n32_t<A3Imm> a3 = {},
-     n32_t<A2Imm> a2 = {}, n32_t<A1Imm> a1 = {}, n32_t<A0Imm> a0 = {}, n32_t<B3Imm> b3 = {}, n32_t<B2Imm> b2 = {},
-     n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});
-
-   template <
-     int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-     int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
-   AType vset4_le(
-     video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> mask = {}, n32_t<A3Imm> a3 = {},
-     n32_t<A2Imm> a2 = {}, n32_t<A1Imm> a1 = {}, n32_t<A0Imm> a0 = {}, n32_t<B3Imm> b3 = {}, n32_t<B2Imm> b2 = {},
-     n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});
-
-   template <
-     int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-     int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
-   AType vset4_le_add(
-     video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> mask = {}, n32_t<A3Imm> a3 = {},
-     n32_t<A2Imm> a2 = {}, n32_t<A1Imm> a1 = {}, n32_t<A0Imm> a0 = {}, n32_t<B3Imm> b3 = {}, n32_t<B2Imm> b2 = {},
-     n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});
-
-   template <
-     int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-     int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
-   AType vset4_gt(
-     video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> mask = {}, n32_t<A3Imm> a3 = {},
-     n32_t<A2Imm> a2 = {}, n32_t<A1Imm> a1 = {}, n32_t<A0Imm> a0 = {}, n32_t<B3Imm> b3 = {}, n32_t<B2Imm> b2 = {},
-     n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});
-
-   template <
-     int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-     int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
-   AType vset4_gt_add(
-     video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> mask = {}, n32_t<A3Imm> a3 = {},
-     n32_t<A2Imm> a2 = {}, n32_t<A1Imm> a1 = {}, n32_t<A0Imm> a0 = {}, n32_t<B3Imm> b3 = {}, n32_t<B2Imm> b2 = {},
-     n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});
-
-   template <
-     int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-     int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
-   AType vset4_ge(
-     video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> mask = {}, n32_t<A3Imm> a3 = {},
-     n32_t<A2Imm> a2 = {}, n32_t<A1Imm> a1 = {}, n32_t<A0Imm> a0 = {}, n32_t<B3Imm> b3 = {}, n32_t<B2Imm> b2 = {},
-     n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});
-
-   template <
-     int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-     int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
-   AType vset4_ge_add(
-     video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> mask = {}, n32_t<A3Imm> a3 = {},
-     n32_t<A2Imm> a2 = {}, n32_t<A1Imm> a1 = {}, n32_t<A0Imm> a0 = {}, n32_t<B3Imm> b3 = {}, n32_t<B2Imm> b2 = {},
-     n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - any target
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``types``
+     - tag
+     - ``types_u32_u32``, ``types_u32_s32``, ``types_s32_u32`` or ``types_s32_s32``
    * - ``d``
      - output: ``b32``
      - The merged lanes, or their sum with ``c``.

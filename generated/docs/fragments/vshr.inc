@@ -10,87 +10,79 @@
      asel: .b .h
      bsel: .b .h
 
-Legal only if:
+**Rules**
 
-* where ``op2 and dsel``: ``never``
+* Never ``<op2>`` and ``<dsel>``.
 
 .. code-block:: cpp
 
-   template <dot_video_types Types, class AType, class... Hints>
    AType vshr(video_types_t<Types>, AType a, uint32_t b, Hints...);
+   template <int BpartImm>
+   AType vshr(video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>,
+       n32_t<BpartImm> bpart = {}, Hints...);
+   template <int ApartImm>
+   AType vshr(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart, uint32_t b,
+       Hints...);
+   template <int ApartImm, int BpartImm>
+   AType vshr(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart, uint32_t b,
+       video_part_t<Bsel>, n32_t<BpartImm> bpart = {}, Hints...);
+   template <int DpartImm>
+   AType vshr(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> dpart, AType a, uint32_t b,
+       uint32_t c, Hints...);
+   template <int DpartImm, int BpartImm>
+   AType vshr(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> dpart, AType a, uint32_t b,
+       video_part_t<Bsel>, n32_t<BpartImm> bpart, uint32_t c, Hints...);
+   template <int DpartImm, int ApartImm>
+   AType vshr(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> dpart, AType a,
+       video_part_t<Asel>, n32_t<ApartImm> apart, uint32_t b, uint32_t c, Hints...);
+   template <int DpartImm, int ApartImm, int BpartImm>
+   AType vshr(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> dpart, AType a,
+       video_part_t<Asel>, n32_t<ApartImm> apart, uint32_t b, video_part_t<Bsel>,
+       n32_t<BpartImm> bpart, uint32_t c, Hints...);
 
-   template <int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints>
-   AType vshr(video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> bpart = {}, Hints...);
+.. raw:: html
 
-   template <int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints>
-   AType vshr(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart, uint32_t b, Hints...);
+   <details><summary>More overloads</summary>
 
-   template <
-     int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-     class... Hints>
-   AType vshr(
-     video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart, uint32_t b, video_part_t<Bsel>,
-     n32_t<BpartImm> bpart = {}, Hints...);
+.. code-block:: text
 
-   template <int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType, class... Hints>
-   AType vshr(
-     video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> dpart, AType a, uint32_t b, uint32_t c, Hints...);
-
-   template <
-     int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Bsel,
-     class... Hints>
-   AType vshr(
-     video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> dpart, AType a, uint32_t b, video_part_t<Bsel>,
-     n32_t<BpartImm> bpart, uint32_t c, Hints...);
-
-   template <
-     int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Asel,
-     class... Hints>
-   AType vshr(
-     video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> dpart, AType a, video_part_t<Asel>,
-     n32_t<ApartImm> apart, uint32_t b, uint32_t c, Hints...);
-
-   template <
-     int DpartImm, int ApartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
-     dot_video_part Asel, dot_video_part Bsel, class... Hints>
-   AType vshr(
-     video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> dpart, AType a, video_part_t<Asel>,
-     n32_t<ApartImm> apart, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> bpart, uint32_t c, Hints...);
-
-   template <dot_video_types Types, class AType, class... Hints>
    AType vshr(video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...);
+   template <int BpartImm>
+   AType vshr(video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> bpart,
+       uint32_t c, Hints...);
+   template <int ApartImm>
+   AType vshr(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart, uint32_t b,
+       uint32_t c, Hints...);
+   template <int ApartImm, int BpartImm>
+   AType vshr(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart, uint32_t b,
+       video_part_t<Bsel>, n32_t<BpartImm> bpart, uint32_t c, Hints...);
 
-   template <int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints>
-   AType vshr(
-     video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> bpart, uint32_t c, Hints...);
+.. raw:: html
 
-   template <int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints>
-   AType vshr(
-     video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart, uint32_t b, uint32_t c, Hints...);
+   </details>
 
-   template <
-     int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-     class... Hints>
-   AType vshr(
-     video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart, uint32_t b, video_part_t<Bsel>,
-     n32_t<BpartImm> bpart, uint32_t c, Hints...);
+**Needs** any target.
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - any target
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``types``
+     - tag
+     - ``types_u32_u32_u32``, ``types_u32_s32_u32``, ``types_s32_u32_u32`` or ``types_s32_s32_u32``
+   * - ``bsel``
+     - tag
+     - ``part_b`` or ``part_h``
+   * - ``asel``
+     - tag
+     - ``part_b`` or ``part_h``
+   * - ``dsel``
+     - tag
+     - ``part_b`` or ``part_h``
    * - ``d``
      - output: ``b32``
      - The result, as a value of the type of ``a``.
@@ -112,3 +104,12 @@ Legal only if:
    * - ``c``
      - ``i32``
      - The second operation's operand, or the word that the result is merged into.
+   * - ``sat``
+     - hint
+     - ``video_sat``
+   * - ``mode``
+     - hint
+     - ``video_clamp`` or ``video_wrap``
+   * - ``op2``
+     - hint
+     - ``video_add``, ``video_min`` or ``video_max``

@@ -3,51 +3,38 @@
 .. code-block:: text
 
    vsub2.<types>{.sat}{.add} d.h<mask>, a.h<a1><a0>, b.h<b1><b0>, c;
-     types: .u32.u32.u32 .u32.u32.s32 .u32.s32.u32 .u32.s32.s32 .s32.u32.u32 .s32.u32.s32 .s32.s32.u32 .s32.s32.s32
+     types: .u32.u32.u32 .u32.u32.s32 .u32.s32.u32 .u32.s32.s32 .s32.u32.u32 .s32.u32.s32
+       .s32.s32.u32 .s32.s32.s32
 
-Legal only if:
+**Rules**
 
-* where ``sat and add``: ``never``
+* Never ``.sat`` and ``.add``.
 
 .. code-block:: cpp
 
-   template <
-     int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-     class BType, class CType>
-   AType vsub2(
-     video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> mask = {}, n32_t<A1Imm> a1 = {},
-     n32_t<A0Imm> a0 = {}, n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});
+   template <int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2>
+   AType vsub2(video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> mask = {},
+       n32_t<A1Imm> a1 = {}, n32_t<A0Imm> a0 = {}, n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});
+   template <int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2>
+   AType vsub2_add(video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> mask = {},
+       n32_t<A1Imm> a1 = {}, n32_t<A0Imm> a0 = {}, n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});
+   template <int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2>
+   AType vsub2_sat(video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> mask = {},
+       n32_t<A1Imm> a1 = {}, n32_t<A0Imm> a0 = {}, n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});
 
-   template <
-     int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-     class BType, class CType>
-   AType vsub2_add(
-     video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> mask = {}, n32_t<A1Imm> a1 = {},
-     n32_t<A0Imm> a0 = {}, n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});
+**Needs** any target.
 
-   template <
-     int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-     class BType, class CType>
-   AType vsub2_sat(
-     video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> mask = {}, n32_t<A1Imm> a1 = {},
-     n32_t<A0Imm> a0 = {}, n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - any target
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``types``
+     - tag
+     - ``types_u32_u32_u32``, ``types_u32_u32_s32``, ``types_u32_s32_u32``, ``types_u32_s32_s32``, ``types_s32_u32_u32``, ``types_s32_u32_s32``, ``types_s32_s32_u32`` or ``types_s32_s32_s32``
    * - ``d``
      - output: ``b32``
      - The merged lanes, or their sum with ``c``.

@@ -6,21 +6,14 @@
 
 .. code-block:: cpp
 
-   template <class... Tied>
    void wgmma_fence(Tied&... registers);
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+**Needs** sm_90a with PTX 8.0.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_90a with PTX 8.0
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

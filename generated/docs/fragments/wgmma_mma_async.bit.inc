@@ -7,30 +7,23 @@ Starts a warpgroup's count of the bits that each row of A shares with each colum
    wgmma.mma_async.sync.aligned.m64n<n>k256.s32.b1.b1.and.popc d, a, b, accumulate;
      n: 8 16 24 32 48 64 80 96 112 128 144 160 176 192 208 224 240 256
 
-Legal only if:
+**Rules**
 
-* where ``dtype=s32``: ``n<=32 or n=48|64|80|96|112|128|144|160|176|192|208|224|240|256``
+* Always: ``<n>``.
 
 .. code-block:: cpp
 
-   template <int DCount>
-   void wgmma_mma_async_s32_b1_b1_and_popc(int32_t (&d)[DCount], uint64_t a, uint64_t b, bool accumulate);
+   void wgmma_mma_async_s32_b1_b1_and_popc(int32_t (&d)[DCount], uint64_t a, uint64_t b,
+       bool accumulate);
+   void wgmma_mma_async_s32_b1_b1_and_popc(int32_t (&d)[DCount], const AType (&a)[4], uint64_t b,
+       bool accumulate);
 
-   template <int DCount, class AType>
-   void wgmma_mma_async_s32_b1_b1_and_popc(int32_t (&d)[DCount], const AType (&a)[4], uint64_t b, bool accumulate);
+**Needs** sm_90a with PTX 8.0.
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90a with PTX 8.0
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -2,57 +2,39 @@
 
 .. code-block:: text
 
-   wgmma.mma_async.sync.aligned.m64n<n>k32.<dtype>.<atype>.<btype> d, a, b, accumulate, scale_a, scale_b;
-     n: 8 16 24 32 40 48 56 64 72 80 88 96 104 112 120 128 136 144 152 160 168 176 184 192 200 208 216 224 232 240 248 256
+   wgmma.mma_async.sync.aligned.m64n<n>k32.<dtype>.<atype>.<btype> d, a, b, accumulate, scale_a,
+       scale_b;
+     n: 8 16 24 32 40 48 56 64 72 80 88 96 104 112 120 128 136 144 152 160 168 176 184 192 200 208
+       216 224 232 240 248 256
      dtype: .f16 .f32
      atype: .e4m3 .e5m2
      btype: .e4m3 .e5m2
 
-Legal only if:
-
-* where ``dtype=s32``: ``n<=32 or n=48|64|80|96|112|128|144|160|176|192|208|224|240|256``
-
 .. code-block:: cpp
 
-   template <int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount>
-   void wgmma_mma_async_f16_e4m3_e4m3(
-     DType (&d)[DCount], uint64_t a, uint64_t b, bool accumulate, n32_t<ScaleAImm> scale_a = {},
-     n32_t<ScaleBImm> scale_b = {});
+   template <int ScaleAImm = 1, int ScaleBImm = 1>
+   void wgmma_mma_async_f16_e4m3_e4m3(DType (&d)[DCount], uint64_t a, uint64_t b, bool accumulate,
+       n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
+   template <int ScaleAImm = 1, int ScaleBImm = 1>
+   void wgmma_mma_async_f16_e4m3_e4m3(DType (&d)[DCount], const AType (&a)[4], uint64_t b,
+       bool accumulate, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
+   template <int ScaleAImm = 1, int ScaleBImm = 1>
+   void wgmma_mma_async_f32_e4m3_e4m3(float (&d)[DCount], uint64_t a, uint64_t b, bool accumulate,
+       n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
+   template <int ScaleAImm = 1, int ScaleBImm = 1>
+   void wgmma_mma_async_f32_e4m3_e4m3(float (&d)[DCount], const AType (&a)[4], uint64_t b,
+       bool accumulate, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
+   // Like wgmma_mma_async_f16_e4m3_e4m3: wgmma_mma_async_f16_e4m3_e5m2
+   //   wgmma_mma_async_f16_e5m2_e4m3 wgmma_mma_async_f16_e5m2_e5m2
+   // Like wgmma_mma_async_f32_e4m3_e4m3: wgmma_mma_async_f32_e4m3_e5m2
+   //   wgmma_mma_async_f32_e5m2_e4m3 wgmma_mma_async_f32_e5m2_e5m2
 
-   template <int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount, class AType>
-   void wgmma_mma_async_f16_e4m3_e4m3(
-     DType (&d)[DCount], const AType (&a)[4], uint64_t b, bool accumulate, n32_t<ScaleAImm> scale_a = {},
-     n32_t<ScaleBImm> scale_b = {});
+**Needs** sm_90a with PTX 8.0.
 
-   template <int ScaleAImm = 1, int ScaleBImm = 1, int DCount>
-   void wgmma_mma_async_f32_e4m3_e4m3(
-     float (&d)[DCount], uint64_t a, uint64_t b, bool accumulate, n32_t<ScaleAImm> scale_a = {},
-     n32_t<ScaleBImm> scale_b = {});
-
-   template <int ScaleAImm = 1, int ScaleBImm = 1, int DCount, class AType>
-   void wgmma_mma_async_f32_e4m3_e4m3(
-     float (&d)[DCount], const AType (&a)[4], uint64_t b, bool accumulate, n32_t<ScaleAImm> scale_a = {},
-     n32_t<ScaleBImm> scale_b = {});
-
-The same signatures, with other modifiers: ``wgmma_mma_async_f16_e4m3_e5m2``,
-``wgmma_mma_async_f16_e5m2_e4m3``,
-``wgmma_mma_async_f16_e5m2_e5m2``,
-``wgmma_mma_async_f32_e4m3_e5m2``,
-``wgmma_mma_async_f32_e5m2_e4m3``,
-``wgmma_mma_async_f32_e5m2_e5m2``.
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90a with PTX 8.0
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -7,40 +7,28 @@
      atype: .s8 .u8
      btype: .s8 .u8
 
-Legal only if:
+**Rules**
 
-* where ``dtype=s32``: ``n<=32 or n=48|64|80|96|112|128|144|160|176|192|208|224|240|256``
+* Always: ``<n>``.
 
 .. code-block:: cpp
 
-   template <int DCount>
    void wgmma_mma_async_s32_s8_s8(int32_t (&d)[DCount], uint64_t a, uint64_t b, bool accumulate);
+   void wgmma_mma_async_s32_s8_s8(int32_t (&d)[DCount], const AType (&a)[4], uint64_t b,
+       bool accumulate);
+   // Like wgmma_mma_async_s32_s8_s8: wgmma_mma_async_s32_s8_u8 wgmma_mma_async_s32_u8_s8
+   //   wgmma_mma_async_s32_u8_u8 wgmma_mma_async_satfinite_s32_s8_s8
+   //   wgmma_mma_async_satfinite_s32_s8_u8 wgmma_mma_async_satfinite_s32_u8_s8
+   //   wgmma_mma_async_satfinite_s32_u8_u8
 
-   template <int DCount, class AType>
-   void wgmma_mma_async_s32_s8_s8(int32_t (&d)[DCount], const AType (&a)[4], uint64_t b, bool accumulate);
+**Needs** sm_90a with PTX 8.0.
 
-The same signatures, with other modifiers: ``wgmma_mma_async_s32_s8_u8``,
-``wgmma_mma_async_s32_u8_s8``,
-``wgmma_mma_async_s32_u8_u8``,
-``wgmma_mma_async_satfinite_s32_s8_s8``,
-``wgmma_mma_async_satfinite_s32_s8_u8``,
-``wgmma_mma_async_satfinite_s32_u8_s8``,
-``wgmma_mma_async_satfinite_s32_u8_u8``.
+* With ``atype = s8`` and ``btype = u8``, or ``atype = u8`` and ``btype = s8``: sm_90a with PTX 8.4.
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90a with PTX 8.0
-   * - ``atype=s8 and btype=u8 or atype=u8 and btype=s8``
-     - sm_90a with PTX 8.4
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

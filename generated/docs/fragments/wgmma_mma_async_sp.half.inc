@@ -2,78 +2,59 @@
 
 .. code-block:: text
 
-   wgmma.mma_async.sp.sync.aligned.m64n<n>k32.<dtype>.<type>.<type> d, a, b, metadata, selector, accumulate, scale_a, scale_b{, trans_a}, trans_b;
-     n: 8 16 24 32 40 48 56 64 72 80 88 96 104 112 120 128 136 144 152 160 168 176 184 192 200 208 216 224 232 240 248 256
+   wgmma.mma_async.sp.sync.aligned.m64n<n>k32.<dtype>.<type>.<type> d, a, b, metadata, selector,
+       accumulate, scale_a, scale_b{, trans_a}, trans_b;
+     n: 8 16 24 32 40 48 56 64 72 80 88 96 104 112 120 128 136 144 152 160 168 176 184 192 200 208
+       216 224 232 240 248 256
      dtype: .f16 .f32
      type: .f16 .bf16
 
-Legal only if:
+**Rules**
 
-* where ``dtype=s32``: ``n<=32 or n=48|64|80|96|112|128|144|160|176|192|208|224|240|256``
-* where ``type=bf16``: ``dtype=f32``
+* With ``.bf16``: ``.f32``.
 
 .. code-block:: cpp
 
-   template <
-     int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0, int TransBImm = 0, class DType,
-     int DCount, class MetadataType>
-   void wgmma_mma_async_sp_f16_f16_f16(
-     DType (&d)[DCount], uint64_t a, uint64_t b, MetadataType metadata, bool accumulate,
-     n32_t<SelectorImm> selector = {}, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {},
-     n32_t<TransAImm> trans_a = {}, n32_t<TransBImm> trans_b = {});
+   template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0,
+       int TransBImm = 0>
+   void wgmma_mma_async_sp_f16_f16_f16(DType (&d)[DCount], uint64_t a, uint64_t b,
+       MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {},
+       n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {}, n32_t<TransAImm> trans_a = {},
+       n32_t<TransBImm> trans_b = {});
+   template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0>
+   void wgmma_mma_async_sp_f16_f16_f16(DType (&d)[DCount], const AType (&a)[4], uint64_t b,
+       MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {},
+       n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {},
+       n32_t<TransBImm> trans_b = {});
+   template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0,
+       int TransBImm = 0>
+   void wgmma_mma_async_sp_f32_f16_f16(float (&d)[DCount], uint64_t a, uint64_t b,
+       MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {},
+       n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {}, n32_t<TransAImm> trans_a = {},
+       n32_t<TransBImm> trans_b = {});
+   template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0>
+   void wgmma_mma_async_sp_f32_f16_f16(float (&d)[DCount], const AType (&a)[4], uint64_t b,
+       MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {},
+       n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {},
+       n32_t<TransBImm> trans_b = {});
+   template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0,
+       int TransBImm = 0>
+   void wgmma_mma_async_sp_f32_bf16_bf16(float (&d)[DCount], uint64_t a, uint64_t b,
+       MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {},
+       n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {}, n32_t<TransAImm> trans_a = {},
+       n32_t<TransBImm> trans_b = {});
+   template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0>
+   void wgmma_mma_async_sp_f32_bf16_bf16(float (&d)[DCount], const AType (&a)[4], uint64_t b,
+       MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {},
+       n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {},
+       n32_t<TransBImm> trans_b = {});
 
-   template <
-     int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0, class DType, int DCount,
-     class AType, class MetadataType>
-   void wgmma_mma_async_sp_f16_f16_f16(
-     DType (&d)[DCount], const AType (&a)[4], uint64_t b, MetadataType metadata, bool accumulate,
-     n32_t<SelectorImm> selector = {}, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {},
-     n32_t<TransBImm> trans_b = {});
+**Needs** sm_90a with PTX 8.2.
 
-   template <
-     int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0, int TransBImm = 0, int DCount,
-     class MetadataType>
-   void wgmma_mma_async_sp_f32_f16_f16(
-     float (&d)[DCount], uint64_t a, uint64_t b, MetadataType metadata, bool accumulate,
-     n32_t<SelectorImm> selector = {}, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {},
-     n32_t<TransAImm> trans_a = {}, n32_t<TransBImm> trans_b = {});
-
-   template <
-     int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0, int DCount, class AType,
-     class MetadataType>
-   void wgmma_mma_async_sp_f32_f16_f16(
-     float (&d)[DCount], const AType (&a)[4], uint64_t b, MetadataType metadata, bool accumulate,
-     n32_t<SelectorImm> selector = {}, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {},
-     n32_t<TransBImm> trans_b = {});
-
-   template <
-     int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0, int TransBImm = 0, int DCount,
-     class MetadataType>
-   void wgmma_mma_async_sp_f32_bf16_bf16(
-     float (&d)[DCount], uint64_t a, uint64_t b, MetadataType metadata, bool accumulate,
-     n32_t<SelectorImm> selector = {}, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {},
-     n32_t<TransAImm> trans_a = {}, n32_t<TransBImm> trans_b = {});
-
-   template <
-     int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0, int DCount, class AType,
-     class MetadataType>
-   void wgmma_mma_async_sp_f32_bf16_bf16(
-     float (&d)[DCount], const AType (&a)[4], uint64_t b, MetadataType metadata, bool accumulate,
-     n32_t<SelectorImm> selector = {}, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {},
-     n32_t<TransBImm> trans_b = {});
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90a with PTX 8.2
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -2,37 +2,28 @@
 
 .. code-block:: text
 
-   wgmma.mma_async.sp.sync.aligned.m64n<n>k16.f32.tf32.tf32 d, a, b, metadata, selector, accumulate, scale_a, scale_b;
-     n: 8 16 24 32 40 48 56 64 72 80 88 96 104 112 120 128 136 144 152 160 168 176 184 192 200 208 216 224 232 240 248 256
-
-Legal only if:
-
-* where ``dtype=s32``: ``n<=32 or n=48|64|80|96|112|128|144|160|176|192|208|224|240|256``
+   wgmma.mma_async.sp.sync.aligned.m64n<n>k16.f32.tf32.tf32 d, a, b, metadata, selector,
+       accumulate, scale_a, scale_b;
+     n: 8 16 24 32 40 48 56 64 72 80 88 96 104 112 120 128 136 144 152 160 168 176 184 192 200 208
+       216 224 232 240 248 256
 
 .. code-block:: cpp
 
-   template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int DCount, class MetadataType>
-   void wgmma_mma_async_sp_f32_tf32_tf32(
-     float (&d)[DCount], uint64_t a, uint64_t b, MetadataType metadata, bool accumulate,
-     n32_t<SelectorImm> selector = {}, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
+   template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1>
+   void wgmma_mma_async_sp_f32_tf32_tf32(float (&d)[DCount], uint64_t a, uint64_t b,
+       MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {},
+       n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
+   template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1>
+   void wgmma_mma_async_sp_f32_tf32_tf32(float (&d)[DCount], const AType (&a)[4], uint64_t b,
+       MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {},
+       n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
 
-   template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int DCount, class AType, class MetadataType>
-   void wgmma_mma_async_sp_f32_tf32_tf32(
-     float (&d)[DCount], const AType (&a)[4], uint64_t b, MetadataType metadata, bool accumulate,
-     n32_t<SelectorImm> selector = {}, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
+**Needs** sm_90a with PTX 8.2.
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_90a with PTX 8.2
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -10,34 +10,19 @@
 
 .. code-block:: cpp
 
-   template <class AddrPtr, dot_space Space, class DType>
    void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr);
+   void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr,
+       uint32_t stride);
+   void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], AddrPtr addr);
+   void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride);
+   // Like wmma_load_c_row_m16n16k16_f16: wmma_load_c_row_m8n32k16_f16 wmma_load_c_row_m32n8k16_f16
+   //   wmma_load_c_col_m16n16k16_f16 wmma_load_c_col_m8n32k16_f16 wmma_load_c_col_m32n8k16_f16
+   // Like wmma_load_c_row_m16n16k16: wmma_load_c_row_m8n32k16 wmma_load_c_row_m32n8k16
+   //   wmma_load_c_col_m16n16k16 wmma_load_c_col_m8n32k16 wmma_load_c_col_m32n8k16
 
-   template <class AddrPtr, dot_space Space, class DType>
-   void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride);
+**Needs** sm_70 or later with PTX 6.3.
 
-The same signatures, with other modifiers: ``wmma_load_c_row_m16n16k16``,
-``wmma_load_c_row_m8n32k16_f16``,
-``wmma_load_c_row_m8n32k16``,
-``wmma_load_c_row_m32n8k16_f16``,
-``wmma_load_c_row_m32n8k16``,
-``wmma_load_c_col_m16n16k16_f16``,
-``wmma_load_c_col_m16n16k16``,
-``wmma_load_c_col_m8n32k16_f16``,
-``wmma_load_c_col_m8n32k16``,
-``wmma_load_c_col_m32n8k16_f16``,
-``wmma_load_c_col_m32n8k16``.
-
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_70 or later with PTX 6.3
-   * - ``type=s8|u8|s32``
-     - sm_72 or later with PTX 6.3
+* With ``.s32``: sm_72 or later with PTX 6.3.
 
 .. code-block:: text
 
@@ -49,48 +34,29 @@ The same signatures, with other modifiers: ``wmma_load_c_row_m16n16k16``,
 
 .. code-block:: cpp
 
-   template <class AddrPtr, dot_space Space>
    void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrPtr addr);
-
-   template <class AddrPtr, dot_space Space>
    void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrPtr addr, uint32_t stride);
-
-   template <class AddrPtr, dot_space Space>
    void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPtr addr);
-
-   template <class AddrPtr, dot_space Space>
    void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPtr addr, uint32_t stride);
+   // Like wmma_load_c_row_m16n16k8: wmma_load_c_col_m16n16k8
+   // Like wmma_load_c_row_m8n8k4: wmma_load_c_row_m8n8k32 wmma_load_c_row_m8n8k128
+   //   wmma_load_c_col_m8n8k4 wmma_load_c_col_m8n8k32 wmma_load_c_col_m8n8k128
 
-   template <class AddrPtr, dot_space Space>
-   void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], AddrPtr addr);
+**Needs** sm_75 or later with PTX 6.3.
 
-   template <class AddrPtr, dot_space Space>
-   void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride);
+* With ``.m16n16k8 | .m8n8k4``: sm_80 or later with PTX 7.0.
 
-The same signatures, with other modifiers: ``wmma_load_c_row_m8n8k128``,
-``wmma_load_c_col_m16n16k8``,
-``wmma_load_c_col_m8n8k4``,
-``wmma_load_c_col_m8n8k32``,
-``wmma_load_c_col_m8n8k128``.
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_75 or later with PTX 6.3
-   * - ``type=bf16 or shape=m16n16k8|m8n8k4``
-     - sm_80 or later with PTX 7.0
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``space``
+     - tag
+     - ``space_generic``, ``space_global`` or ``space_shared``
    * - ``d``
      - output: ``b32``, ``f32``, ``s32`` or ``f64``, array of 2, 4 or 8
      - This lane's part of the matrix.

@@ -9,100 +9,77 @@
      space: .global .shared
      type: .f16 .bf16 .s8 .u8 .tf32 .f64 .s4 .u4 .b1
 
-Legal only if:
+**Rules**
 
-* where ``type=f16|bf16|s8|u8``: ``shape=m16n16k16|m8n32k16|m32n8k16``
-* where ``type=tf32``: ``shape=m16n16k8``
-* where ``type=f64``: ``shape=m8n8k4``
-* where ``type=s4|u4``: ``shape=m8n8k32``
-* where ``type=b1``: ``shape=m8n8k128``
-* where ``type=s4|u4|b1``: ``matrix=a and order=row or matrix=b and order=col``
+* With ``.f16 | .bf16 | .s8 | .u8``: ``.m16n16k16 | .m8n32k16 | .m32n8k16``.
+* With ``.tf32``: ``.m16n16k8``.
+* With ``.f64``: ``.m8n8k4``.
+* With ``.s4 | .u4``: ``.m8n8k32``.
+* With ``.b1``: ``.m8n8k128``.
+* With ``.s4 | .u4 | .b1``: ``.a`` and ``.row``, or ``.b`` and ``.col``.
 
 .. code-block:: cpp
 
-   template <class AddrPtr, dot_space Space, class DType>
    void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr);
+   void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr,
+       uint32_t stride);
+   void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4], AddrPtr addr);
+   void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4], AddrPtr addr,
+       uint32_t stride);
+   void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr);
+   void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride);
+   void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrPtr addr);
+   void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride);
 
-   template <class AddrPtr, dot_space Space, class DType>
-   void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride);
+.. raw:: html
 
-   template <class AddrPtr, dot_space Space>
+   <details><summary>More: 50 functions in all</summary>
+
+.. code-block:: text
+
    void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr);
-
-   template <class AddrPtr, dot_space Space>
    void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr, uint32_t stride);
+   // Like wmma_load_a_row_m16n16k16_f16: wmma_load_a_row_m8n32k16_f16 wmma_load_a_row_m32n8k16_f16
+   //   wmma_load_a_row_m32n8k16_bf16 wmma_load_a_col_m16n16k16_f16 wmma_load_a_col_m8n32k16_f16
+   //   wmma_load_a_col_m32n8k16_f16 wmma_load_a_col_m32n8k16_bf16 wmma_load_b_row_m16n16k16_f16
+   //   wmma_load_b_row_m8n32k16_f16 wmma_load_b_row_m8n32k16_bf16 wmma_load_b_row_m32n8k16_f16
+   //   wmma_load_b_col_m16n16k16_f16 wmma_load_b_col_m8n32k16_f16 wmma_load_b_col_m8n32k16_bf16
+   //   wmma_load_b_col_m32n8k16_f16
+   // Like wmma_load_a_row_m16n16k16_bf16: wmma_load_a_row_m32n8k16 wmma_load_a_row_m16n16k8_tf32
+   //   wmma_load_a_col_m16n16k16_bf16 wmma_load_a_col_m32n8k16 wmma_load_a_col_m16n16k8_tf32
+   //   wmma_load_b_row_m16n16k16_bf16 wmma_load_b_row_m8n32k16 wmma_load_b_row_m16n16k8_tf32
+   //   wmma_load_b_col_m16n16k16_bf16 wmma_load_b_col_m8n32k16 wmma_load_b_col_m16n16k8_tf32
+   // Like wmma_load_a_row_m16n16k16: wmma_load_a_row_m8n32k16_bf16 wmma_load_a_col_m16n16k16
+   //   wmma_load_a_col_m8n32k16_bf16 wmma_load_b_row_m16n16k16 wmma_load_b_row_m32n8k16_bf16
+   //   wmma_load_b_col_m16n16k16 wmma_load_b_col_m32n8k16_bf16
+   // Like wmma_load_a_row_m8n32k16: wmma_load_a_row_m8n8k32_s4 wmma_load_a_row_m8n8k32_u4
+   //   wmma_load_a_row_m8n8k128_b1 wmma_load_a_col_m8n32k16 wmma_load_b_row_m32n8k16
+   //   wmma_load_b_col_m32n8k16 wmma_load_b_col_m8n8k32_s4 wmma_load_b_col_m8n8k32_u4
+   //   wmma_load_b_col_m8n8k128_b1
+   // Like wmma_load_a_row_m8n8k4: wmma_load_a_col_m8n8k4 wmma_load_b_row_m8n8k4
+   //   wmma_load_b_col_m8n8k4
 
-The same signatures, with other modifiers: ``wmma_load_a_row_m16n16k16_bf16``,
-``wmma_load_a_row_m16n16k16``,
-``wmma_load_a_row_m8n32k16_f16``,
-``wmma_load_a_row_m8n32k16_bf16``,
-``wmma_load_a_row_m8n32k16``,
-``wmma_load_a_row_m32n8k16_f16``,
-``wmma_load_a_row_m32n8k16_bf16``,
-``wmma_load_a_row_m32n8k16``,
-``wmma_load_a_row_m16n16k8_tf32``,
-``wmma_load_a_row_m8n8k32_s4``,
-``wmma_load_a_row_m8n8k32_u4``,
-``wmma_load_a_row_m8n8k128_b1``,
-``wmma_load_a_col_m16n16k16_f16``,
-``wmma_load_a_col_m16n16k16_bf16``,
-``wmma_load_a_col_m16n16k16``,
-``wmma_load_a_col_m8n32k16_f16``,
-``wmma_load_a_col_m8n32k16_bf16``,
-``wmma_load_a_col_m8n32k16``,
-``wmma_load_a_col_m32n8k16_f16``,
-``wmma_load_a_col_m32n8k16_bf16``,
-``wmma_load_a_col_m32n8k16``,
-``wmma_load_a_col_m16n16k8_tf32``,
-``wmma_load_a_col_m8n8k4``,
-``wmma_load_b_row_m16n16k16_f16``,
-``wmma_load_b_row_m16n16k16_bf16``,
-``wmma_load_b_row_m16n16k16``,
-``wmma_load_b_row_m8n32k16_f16``,
-``wmma_load_b_row_m8n32k16_bf16``,
-``wmma_load_b_row_m8n32k16``,
-``wmma_load_b_row_m32n8k16_f16``,
-``wmma_load_b_row_m32n8k16_bf16``,
-``wmma_load_b_row_m32n8k16``,
-``wmma_load_b_row_m16n16k8_tf32``,
-``wmma_load_b_row_m8n8k4``,
-``wmma_load_b_col_m16n16k16_f16``,
-``wmma_load_b_col_m16n16k16_bf16``,
-``wmma_load_b_col_m16n16k16``,
-``wmma_load_b_col_m8n32k16_f16``,
-``wmma_load_b_col_m8n32k16_bf16``,
-``wmma_load_b_col_m8n32k16``,
-``wmma_load_b_col_m32n8k16_f16``,
-``wmma_load_b_col_m32n8k16_bf16``,
-``wmma_load_b_col_m32n8k16``,
-``wmma_load_b_col_m16n16k8_tf32``,
-``wmma_load_b_col_m8n8k4``,
-``wmma_load_b_col_m8n8k32_s4``,
-``wmma_load_b_col_m8n8k32_u4``,
-``wmma_load_b_col_m8n8k128_b1``.
+.. raw:: html
+
+   </details>
+
+**Needs** sm_70 or later with PTX 6.3.
+
+* With ``.s8 | .u8``: sm_72 or later with PTX 6.3.
+* With ``.m8n8k32 | .m8n8k128``: sm_75 or later with PTX 6.3.
+* With ``.bf16`` or ``.m16n16k8 | .m8n8k4``: sm_80 or later with PTX 7.0.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_70 or later with PTX 6.3
-   * - ``type=s8|u8|s32``
-     - sm_72 or later with PTX 6.3
-   * - ``shape=m8n8k32|m8n8k128``
-     - sm_75 or later with PTX 6.3
-   * - ``type=bf16 or shape=m16n16k8|m8n8k4``
-     - sm_80 or later with PTX 7.0
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``space``
+     - tag
+     - ``space_generic``, ``space_global`` or ``space_shared``
    * - ``d``
      - output: ``b32`` or ``f64``, array of 1, 2, 4 or 8
      - This lane's part of the matrix.

@@ -9,28 +9,19 @@ Combines each row of A with each column of B bit by bit, counts the ones, and ad
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
-   void wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(
-     int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]);
+   void wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(int32_t (&d)[2], const AType (&a)[1],
+       const BType (&b)[1], const int32_t (&c)[2]);
+   void wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(int32_t (&d)[2], const AType (&a)[1],
+       const BType (&b)[1], const int32_t (&c)[2]);
 
-   template <class AType, class BType>
-   void wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(
-     int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]);
+**Needs** sm_75 or later with PTX 6.3.
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+* With ``.and``: sm_80 or later with PTX 7.1.
 
-   * - Forms
-     - Need
-   * - All
-     - sm_75 or later with PTX 6.3
-   * - ``bit_op=and``
-     - sm_80 or later with PTX 7.1
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

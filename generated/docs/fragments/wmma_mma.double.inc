@@ -9,41 +9,36 @@
 
 .. code-block:: cpp
 
-   void wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(
-     double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]);
+   void wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(double (&d)[2], const double (&a)[1],
+       const double (&b)[1], const double (&c)[2]);
 
-The same signatures, with other modifiers: ``wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64``,
-``wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64``,
-``wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64``,
-``wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64``,
-``wmma_mma_row_col_m8n8k4_f64_f64_f64_f64``,
-``wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64``,
-``wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64``,
-``wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64``,
-``wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64``,
-``wmma_mma_col_row_m8n8k4_f64_f64_f64_f64``,
-``wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64``,
-``wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64``,
-``wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64``,
-``wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64``,
-``wmma_mma_col_col_m8n8k4_f64_f64_f64_f64``,
-``wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64``,
-``wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64``,
-``wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64``,
-``wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64``.
+.. raw:: html
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+   <details><summary>More: 20 functions in all</summary>
 
-   * - Forms
-     - Need
-   * - All
-     - sm_80 or later with PTX 7.0
+.. code-block:: text
+
+   // Like wmma_mma_row_row_m8n8k4_f64_f64_f64_f64: wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64
+   //   wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64 wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64
+   //   wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64 wmma_mma_row_col_m8n8k4_f64_f64_f64_f64
+   //   wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64 wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64
+   //   wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64 wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64
+   //   wmma_mma_col_row_m8n8k4_f64_f64_f64_f64 wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64
+   //   wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64 wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64
+   //   wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64 wmma_mma_col_col_m8n8k4_f64_f64_f64_f64
+   //   wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64 wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64
+   //   wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64 wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64
+
+.. raw:: html
+
+   </details>
+
+**Needs** sm_80 or later with PTX 7.0.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -11,79 +11,56 @@
 
 .. code-block:: cpp
 
-   template <class DType, class AType, class BType, class CType>
-   void wmma_mma_row_row_m16n16k16_f16_f16(
-     DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]);
+   void wmma_mma_row_row_m16n16k16_f16_f16(DType (&d)[4], const AType (&a)[8], const BType (&b)[8],
+       const CType (&c)[4]);
+   void wmma_mma_row_row_m16n16k16_f16_f32(DType (&d)[4], const AType (&a)[8], const BType (&b)[8],
+       const float (&c)[8]);
+   void wmma_mma_row_row_m16n16k16_f32_f16(float (&d)[8], const AType (&a)[8], const BType (&b)[8],
+       const CType (&c)[4]);
+   void wmma_mma_row_row_m16n16k16_f32_f32(float (&d)[8], const AType (&a)[8], const BType (&b)[8],
+       const float (&c)[8]);
 
-   template <class DType, class AType, class BType>
-   void wmma_mma_row_row_m16n16k16_f16_f32(
-     DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]);
+.. raw:: html
 
-   template <class AType, class BType, class CType>
-   void wmma_mma_row_row_m16n16k16_f32_f16(
-     float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]);
+   <details><summary>More: 48 functions in all</summary>
 
-   template <class AType, class BType>
-   void wmma_mma_row_row_m16n16k16_f32_f32(
-     float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]);
+.. code-block:: text
 
-The same signatures, with other modifiers: ``wmma_mma_row_row_m8n32k16_f16_f16``,
-``wmma_mma_row_row_m8n32k16_f16_f32``,
-``wmma_mma_row_row_m8n32k16_f32_f16``,
-``wmma_mma_row_row_m8n32k16_f32_f32``,
-``wmma_mma_row_row_m32n8k16_f16_f16``,
-``wmma_mma_row_row_m32n8k16_f16_f32``,
-``wmma_mma_row_row_m32n8k16_f32_f16``,
-``wmma_mma_row_row_m32n8k16_f32_f32``,
-``wmma_mma_row_col_m16n16k16_f16_f16``,
-``wmma_mma_row_col_m16n16k16_f16_f32``,
-``wmma_mma_row_col_m16n16k16_f32_f16``,
-``wmma_mma_row_col_m16n16k16_f32_f32``,
-``wmma_mma_row_col_m8n32k16_f16_f16``,
-``wmma_mma_row_col_m8n32k16_f16_f32``,
-``wmma_mma_row_col_m8n32k16_f32_f16``,
-``wmma_mma_row_col_m8n32k16_f32_f32``,
-``wmma_mma_row_col_m32n8k16_f16_f16``,
-``wmma_mma_row_col_m32n8k16_f16_f32``,
-``wmma_mma_row_col_m32n8k16_f32_f16``,
-``wmma_mma_row_col_m32n8k16_f32_f32``,
-``wmma_mma_col_row_m16n16k16_f16_f16``,
-``wmma_mma_col_row_m16n16k16_f16_f32``,
-``wmma_mma_col_row_m16n16k16_f32_f16``,
-``wmma_mma_col_row_m16n16k16_f32_f32``,
-``wmma_mma_col_row_m8n32k16_f16_f16``,
-``wmma_mma_col_row_m8n32k16_f16_f32``,
-``wmma_mma_col_row_m8n32k16_f32_f16``,
-``wmma_mma_col_row_m8n32k16_f32_f32``,
-``wmma_mma_col_row_m32n8k16_f16_f16``,
-``wmma_mma_col_row_m32n8k16_f16_f32``,
-``wmma_mma_col_row_m32n8k16_f32_f16``,
-``wmma_mma_col_row_m32n8k16_f32_f32``,
-``wmma_mma_col_col_m16n16k16_f16_f16``,
-``wmma_mma_col_col_m16n16k16_f16_f32``,
-``wmma_mma_col_col_m16n16k16_f32_f16``,
-``wmma_mma_col_col_m16n16k16_f32_f32``,
-``wmma_mma_col_col_m8n32k16_f16_f16``,
-``wmma_mma_col_col_m8n32k16_f16_f32``,
-``wmma_mma_col_col_m8n32k16_f32_f16``,
-``wmma_mma_col_col_m8n32k16_f32_f32``,
-``wmma_mma_col_col_m32n8k16_f16_f16``,
-``wmma_mma_col_col_m32n8k16_f16_f32``,
-``wmma_mma_col_col_m32n8k16_f32_f16``,
-``wmma_mma_col_col_m32n8k16_f32_f32``.
+   // Like wmma_mma_row_row_m16n16k16_f16_f16: wmma_mma_row_row_m8n32k16_f16_f16
+   //   wmma_mma_row_row_m32n8k16_f16_f16 wmma_mma_row_col_m16n16k16_f16_f16
+   //   wmma_mma_row_col_m8n32k16_f16_f16 wmma_mma_row_col_m32n8k16_f16_f16
+   //   wmma_mma_col_row_m16n16k16_f16_f16 wmma_mma_col_row_m8n32k16_f16_f16
+   //   wmma_mma_col_row_m32n8k16_f16_f16 wmma_mma_col_col_m16n16k16_f16_f16
+   //   wmma_mma_col_col_m8n32k16_f16_f16 wmma_mma_col_col_m32n8k16_f16_f16
+   // Like wmma_mma_row_row_m16n16k16_f16_f32: wmma_mma_row_row_m8n32k16_f16_f32
+   //   wmma_mma_row_row_m32n8k16_f16_f32 wmma_mma_row_col_m16n16k16_f16_f32
+   //   wmma_mma_row_col_m8n32k16_f16_f32 wmma_mma_row_col_m32n8k16_f16_f32
+   //   wmma_mma_col_row_m16n16k16_f16_f32 wmma_mma_col_row_m8n32k16_f16_f32
+   //   wmma_mma_col_row_m32n8k16_f16_f32 wmma_mma_col_col_m16n16k16_f16_f32
+   //   wmma_mma_col_col_m8n32k16_f16_f32 wmma_mma_col_col_m32n8k16_f16_f32
+   // Like wmma_mma_row_row_m16n16k16_f32_f16: wmma_mma_row_row_m8n32k16_f32_f16
+   //   wmma_mma_row_row_m32n8k16_f32_f16 wmma_mma_row_col_m16n16k16_f32_f16
+   //   wmma_mma_row_col_m8n32k16_f32_f16 wmma_mma_row_col_m32n8k16_f32_f16
+   //   wmma_mma_col_row_m16n16k16_f32_f16 wmma_mma_col_row_m8n32k16_f32_f16
+   //   wmma_mma_col_row_m32n8k16_f32_f16 wmma_mma_col_col_m16n16k16_f32_f16
+   //   wmma_mma_col_col_m8n32k16_f32_f16 wmma_mma_col_col_m32n8k16_f32_f16
+   // Like wmma_mma_row_row_m16n16k16_f32_f32: wmma_mma_row_row_m8n32k16_f32_f32
+   //   wmma_mma_row_row_m32n8k16_f32_f32 wmma_mma_row_col_m16n16k16_f32_f32
+   //   wmma_mma_row_col_m8n32k16_f32_f32 wmma_mma_row_col_m32n8k16_f32_f32
+   //   wmma_mma_col_row_m16n16k16_f32_f32 wmma_mma_col_row_m8n32k16_f32_f32
+   //   wmma_mma_col_row_m32n8k16_f32_f32 wmma_mma_col_col_m16n16k16_f32_f32
+   //   wmma_mma_col_col_m8n32k16_f32_f32 wmma_mma_col_col_m32n8k16_f32_f32
+
+.. raw:: html
+
+   </details>
+
+**Needs** sm_70 or later with PTX 6.3.
+
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_70 or later with PTX 6.3
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

@@ -10,66 +10,52 @@
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
-   void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(
-     int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]);
+   void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(int32_t (&d)[8], const AType (&a)[2],
+       const BType (&b)[2], const int32_t (&c)[8]);
+   void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(int32_t (&d)[8], const AType (&a)[1],
+       const BType (&b)[4], const int32_t (&c)[8]);
+   void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(int32_t (&d)[8], const AType (&a)[4],
+       const BType (&b)[1], const int32_t (&c)[8]);
 
-The same signatures, with other modifiers: ``wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite``,
-``wmma_mma_row_row_m16n16k16_s32_u8_u8_s32``,
-``wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite``,
-``wmma_mma_row_row_m8n32k16_s32_s8_s8_s32``,
-``wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite``,
-``wmma_mma_row_row_m8n32k16_s32_u8_u8_s32``,
-``wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite``,
-``wmma_mma_row_row_m32n8k16_s32_s8_s8_s32``,
-``wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite``,
-``wmma_mma_row_row_m32n8k16_s32_u8_u8_s32``,
-``wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite``,
-``wmma_mma_row_col_m16n16k16_s32_s8_s8_s32``,
-``wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite``,
-``wmma_mma_row_col_m16n16k16_s32_u8_u8_s32``,
-``wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite``,
-``wmma_mma_row_col_m8n32k16_s32_s8_s8_s32``,
-``wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite``,
-``wmma_mma_row_col_m8n32k16_s32_u8_u8_s32``,
-``wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite``,
-``wmma_mma_row_col_m32n8k16_s32_s8_s8_s32``,
-``wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite``,
-``wmma_mma_row_col_m32n8k16_s32_u8_u8_s32``,
-``wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite``,
-``wmma_mma_col_row_m16n16k16_s32_s8_s8_s32``,
-``wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite``,
-``wmma_mma_col_row_m16n16k16_s32_u8_u8_s32``,
-``wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite``,
-``wmma_mma_col_row_m8n32k16_s32_s8_s8_s32``,
-``wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite``,
-``wmma_mma_col_row_m8n32k16_s32_u8_u8_s32``,
-``wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite``,
-``wmma_mma_col_row_m32n8k16_s32_s8_s8_s32``,
-``wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite``,
-``wmma_mma_col_row_m32n8k16_s32_u8_u8_s32``,
-``wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite``,
-``wmma_mma_col_col_m16n16k16_s32_s8_s8_s32``,
-``wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite``,
-``wmma_mma_col_col_m16n16k16_s32_u8_u8_s32``,
-``wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite``,
-``wmma_mma_col_col_m8n32k16_s32_s8_s8_s32``,
-``wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite``,
-``wmma_mma_col_col_m8n32k16_s32_u8_u8_s32``,
-``wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite``,
-``wmma_mma_col_col_m32n8k16_s32_s8_s8_s32``,
-``wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite``,
-``wmma_mma_col_col_m32n8k16_s32_u8_u8_s32``,
-``wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite``.
+.. raw:: html
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+   <details><summary>More: 48 functions in all</summary>
 
-   * - Forms
-     - Need
-   * - All
-     - sm_72 or later with PTX 6.3
+.. code-block:: text
+
+   // Like wmma_mma_row_row_m16n16k16_s32_s8_s8_s32:
+   //   wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite wmma_mma_row_row_m16n16k16_s32_u8_u8_s32
+   //   wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite wmma_mma_row_col_m16n16k16_s32_s8_s8_s32
+   //   wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite wmma_mma_row_col_m16n16k16_s32_u8_u8_s32
+   //   wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite wmma_mma_col_row_m16n16k16_s32_s8_s8_s32
+   //   wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite wmma_mma_col_row_m16n16k16_s32_u8_u8_s32
+   //   wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite wmma_mma_col_col_m16n16k16_s32_s8_s8_s32
+   //   wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite wmma_mma_col_col_m16n16k16_s32_u8_u8_s32
+   //   wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite
+   // Like wmma_mma_row_row_m8n32k16_s32_s8_s8_s32:
+   //   wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite wmma_mma_row_row_m8n32k16_s32_u8_u8_s32
+   //   wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite wmma_mma_row_col_m8n32k16_s32_s8_s8_s32
+   //   wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite wmma_mma_row_col_m8n32k16_s32_u8_u8_s32
+   //   wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite wmma_mma_col_row_m8n32k16_s32_s8_s8_s32
+   //   wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite wmma_mma_col_row_m8n32k16_s32_u8_u8_s32
+   //   wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite wmma_mma_col_col_m8n32k16_s32_s8_s8_s32
+   //   wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite wmma_mma_col_col_m8n32k16_s32_u8_u8_s32
+   //   wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite
+   // Like wmma_mma_row_row_m32n8k16_s32_s8_s8_s32:
+   //   wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite wmma_mma_row_row_m32n8k16_s32_u8_u8_s32
+   //   wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite wmma_mma_row_col_m32n8k16_s32_s8_s8_s32
+   //   wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite wmma_mma_row_col_m32n8k16_s32_u8_u8_s32
+   //   wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite wmma_mma_col_row_m32n8k16_s32_s8_s8_s32
+   //   wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite wmma_mma_col_row_m32n8k16_s32_u8_u8_s32
+   //   wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite wmma_mma_col_col_m32n8k16_s32_s8_s8_s32
+   //   wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite wmma_mma_col_col_m32n8k16_s32_u8_u8_s32
+   //   wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite
+
+.. raw:: html
+
+   </details>
+
+**Needs** sm_72 or later with PTX 6.3.
 
 .. code-block:: text
 
@@ -78,34 +64,21 @@ The same signatures, with other modifiers: ``wmma_mma_row_row_m16n16k16_s32_s8_s
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
-   void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(
-     int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]);
+   void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(int32_t (&d)[2], const AType (&a)[1],
+       const BType (&b)[1], const int32_t (&c)[2]);
+   void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(int32_t (&d)[2], const AType (&a)[1],
+       const BType (&b)[1], const int32_t (&c)[2]);
+   void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(int32_t (&d)[2], const AType (&a)[1],
+       const BType (&b)[1], const int32_t (&c)[2]);
+   void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(int32_t (&d)[2], const AType (&a)[1],
+       const BType (&b)[1], const int32_t (&c)[2]);
 
-   template <class AType, class BType>
-   void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(
-     int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]);
+**Needs** sm_75 or later with PTX 6.3.
 
-   template <class AType, class BType>
-   void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(
-     int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]);
-
-   template <class AType, class BType>
-   void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(
-     int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]);
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_75 or later with PTX 6.3
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

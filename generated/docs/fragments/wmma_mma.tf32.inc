@@ -8,34 +8,21 @@
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
-   void wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(
-     float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]);
+   void wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(float (&d)[8], const AType (&a)[4],
+       const BType (&b)[4], const float (&c)[8]);
+   void wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(float (&d)[8], const AType (&a)[4],
+       const BType (&b)[4], const float (&c)[8]);
+   void wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(float (&d)[8], const AType (&a)[4],
+       const BType (&b)[4], const float (&c)[8]);
+   void wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(float (&d)[8], const AType (&a)[4],
+       const BType (&b)[4], const float (&c)[8]);
 
-   template <class AType, class BType>
-   void wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(
-     float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]);
+**Needs** sm_80 or later with PTX 7.0.
 
-   template <class AType, class BType>
-   void wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(
-     float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]);
-
-   template <class AType, class BType>
-   void wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(
-     float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]);
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_80 or later with PTX 7.0
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type

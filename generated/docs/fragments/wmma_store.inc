@@ -10,34 +10,33 @@
 
 .. code-block:: cpp
 
-   template <class AddrPtr, dot_space Space, class ValuesType>
-   void wmma_store_d_row_m16n16k16_f16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[4]);
+   void wmma_store_d_row_m16n16k16_f16(space_t<Space>, AddrPtr addr,
+       const ValuesType (&values)[4]);
+   void wmma_store_d_row_m16n16k16_f16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[4],
+       uint32_t stride);
+   void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]);
+   void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8],
+       uint32_t stride);
 
-   template <class AddrPtr, dot_space Space, class ValuesType>
-   void wmma_store_d_row_m16n16k16_f16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride);
+.. raw:: html
 
-The same signatures, with other modifiers: ``wmma_store_d_row_m16n16k16``,
-``wmma_store_d_row_m8n32k16_f16``,
-``wmma_store_d_row_m8n32k16``,
-``wmma_store_d_row_m32n8k16_f16``,
-``wmma_store_d_row_m32n8k16``,
-``wmma_store_d_col_m16n16k16_f16``,
-``wmma_store_d_col_m16n16k16``,
-``wmma_store_d_col_m8n32k16_f16``,
-``wmma_store_d_col_m8n32k16``,
-``wmma_store_d_col_m32n8k16_f16``,
-``wmma_store_d_col_m32n8k16``.
+   <details><summary>More: 12 functions in all</summary>
 
-.. list-table::
-   :header-rows: 1
-   :widths: 40 60
+.. code-block:: text
 
-   * - Forms
-     - Need
-   * - All
-     - sm_70 or later with PTX 6.3
-   * - ``type=s32``
-     - sm_72 or later with PTX 6.3
+   // Like wmma_store_d_row_m16n16k16_f16: wmma_store_d_row_m8n32k16_f16
+   //   wmma_store_d_row_m32n8k16_f16 wmma_store_d_col_m16n16k16_f16 wmma_store_d_col_m8n32k16_f16
+   //   wmma_store_d_col_m32n8k16_f16
+   // Like wmma_store_d_row_m16n16k16: wmma_store_d_row_m8n32k16 wmma_store_d_row_m32n8k16
+   //   wmma_store_d_col_m16n16k16 wmma_store_d_col_m8n32k16 wmma_store_d_col_m32n8k16
+
+.. raw:: html
+
+   </details>
+
+**Needs** sm_70 or later with PTX 6.3.
+
+* With ``.s32``: sm_72 or later with PTX 6.3.
 
 .. code-block:: text
 
@@ -49,48 +48,31 @@ The same signatures, with other modifiers: ``wmma_store_d_row_m16n16k16``,
 
 .. code-block:: cpp
 
-   template <class AddrPtr, dot_space Space>
    void wmma_store_d_row_m16n16k8(space_t<Space>, AddrPtr addr, const float (&values)[8]);
-
-   template <class AddrPtr, dot_space Space>
-   void wmma_store_d_row_m16n16k8(space_t<Space>, AddrPtr addr, const float (&values)[8], uint32_t stride);
-
-   template <class AddrPtr, dot_space Space>
+   void wmma_store_d_row_m16n16k8(space_t<Space>, AddrPtr addr, const float (&values)[8],
+       uint32_t stride);
    void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const double (&values)[2]);
+   void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const double (&values)[2],
+       uint32_t stride);
+   // Like wmma_store_d_row_m16n16k8: wmma_store_d_col_m16n16k8
+   // Like wmma_store_d_row_m8n8k4: wmma_store_d_row_m8n8k32 wmma_store_d_row_m8n8k128
+   //   wmma_store_d_col_m8n8k4 wmma_store_d_col_m8n8k32 wmma_store_d_col_m8n8k128
 
-   template <class AddrPtr, dot_space Space>
-   void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const double (&values)[2], uint32_t stride);
+**Needs** sm_75 or later with PTX 6.3.
 
-   template <class AddrPtr, dot_space Space>
-   void wmma_store_d_row_m8n8k32(space_t<Space>, AddrPtr addr, const int32_t (&values)[2]);
+* With ``.m16n16k8 | .m8n8k4``: sm_80 or later with PTX 7.0.
 
-   template <class AddrPtr, dot_space Space>
-   void wmma_store_d_row_m8n8k32(space_t<Space>, AddrPtr addr, const int32_t (&values)[2], uint32_t stride);
-
-The same signatures, with other modifiers: ``wmma_store_d_row_m8n8k128``,
-``wmma_store_d_col_m16n16k8``,
-``wmma_store_d_col_m8n8k4``,
-``wmma_store_d_col_m8n8k32``,
-``wmma_store_d_col_m8n8k128``.
+..  operands.
 
 .. list-table::
    :header-rows: 1
-   :widths: 40 60
-
-   * - Forms
-     - Need
-   * - All
-     - sm_75 or later with PTX 6.3
-   * - ``shape=m16n16k8|m8n8k4``
-     - sm_80 or later with PTX 7.0
-
-.. list-table::
-   :header-rows: 1
-   :widths: 15 30 55
 
    * - Operand
      - Type
      - Meaning
+   * - ``space``
+     - tag
+     - ``space_generic``, ``space_global`` or ``space_shared``
    * - ``addr``
      - generic, global or shared address of ``f16``, ``f32``, ``s32`` or ``f64``
      - The first element.
