@@ -106,6 +106,11 @@ variants:
     summary: Combines each row of A with each column of B bit by bit, counts the ones, and adds C.
     modifiers: {shape: m8n8k128 m16n8k128 m16n8k256, dtype: s32, atype: b1, bit_op: xor and}
     requires: {always: ptx 7.0, shape!=m8n8k128: sm_80, bit_op=and: sm_80 ptx 7.1}
+exceptions:
+  - ptxas: allows-other-target
+    if: kind=kind::f8f6f4 and atype=e4m3|e5m2 and btype=e4m3|e5m2
+    targets: sm_100f sm_110f
+    reason: The manual has `.kind` on the sm_120 family alone. ptxas also takes it here, for the types that need no kind.
 pitfalls:
   - '`.col` means that K is contiguous in B. A B that is stored with N contiguous needs `ldmatrix` with `.trans`.'
   - With `kind_f8f6f4` and `kind_mxf8f6f4` every element takes a byte. `.e2m1` sits in bits 2 to 5 of it, and the 6-bit

@@ -91,6 +91,11 @@ variants:
   - syntax: mma.<sp>.sync.aligned.<shape>.row.col{.satfinite}.<dtype>.<atype>.<btype>.<dtype> d, a, b, c, metadata, selector
     group: integer
     modifiers: {shape: m16n8k64 m16n8k128, dtype: s32, atype: s4 u4, btype: s4 u4}
+exceptions:
+  - ptxas: allows-other-target
+    if: kind=kind::f8f6f4 and atype=e4m3|e5m2 and btype=e4m3|e5m2 and dtype=f32
+    targets: sm_100f sm_110f
+    reason: The manual has `.kind` on the sm_120 family alone. ptxas also takes it here, for the types that need no kind.
 pitfalls:
   - Plain `.sp` is much slower on some GPUs. Use `.sp::ordered_metadata` where the toolkit has it.
   - The two positions of a chunk must differ, so metadata of all zeros is undefined even where A is zero.
