@@ -79,3 +79,11 @@ example: |
   __device__ void load_row(float* row, const float* global, unsigned long long* barrier) {
     ptxgen::cp_async_bulk(ptxgen::space_cluster, ptxgen::space_global, row, global, 1024, barrier);
   }
+exceptions:
+  - ptxas: allows-other-target
+    if: sem
+    reason: ptxas takes `.relaxed` on every target that has the instruction; the manual lists only some.
+  - ptxas: allows-excluded
+    if: scope and not sem
+    releases: ..13.0
+    reason: ptxas takes a scope on a weak copy, where the manual gives it no meaning.

@@ -73,6 +73,7 @@ pitfalls:
   - The reduction runs in the async proxy. Each thread that wrote either array calls `fence_proxy_async()`, and all
     synchronize, before one thread begins it.
   - "`size` counts bytes, not elements."
+  - The `f32` addition keeps subnormals on an H100, as the manual of PTX 9.4 says. That of 9.2 says it flushes them.
 example: |
   __device__ void accumulate(float* total, const float* partial, unsigned count) {
     ptxgen::cp_reduce_async_bulk(ptxgen::space_global, ptxgen::space_shared, ptxgen::op_add, total, partial, count * 4);

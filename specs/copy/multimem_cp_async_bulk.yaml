@@ -34,3 +34,7 @@ example: |
   __device__ void broadcast(void* everywhere, const float* row) {
     ptxgen::multimem_cp_async_bulk(ptxgen::space_global, ptxgen::space_shared, everywhere, row, 1024);
   }
+exceptions:
+  - ptxas: allows-other-target
+    if: sem
+    reason: ptxas takes `.relaxed` on every target that has the instruction; the manual lists only some.

@@ -45,3 +45,8 @@ example: |
                        ptxgen::cluster_address<unsigned long long> barrier) {
     ptxgen::st_async(slot, value, barrier);
   }
+exceptions:
+  - ptxas: allows-excluded
+    if: mmio and scope=gpu
+    releases: 12.8..13.0
+    reason: ptxas takes `.mmio` at GPU scope, which the manual forbids.

@@ -53,3 +53,8 @@ example: |
   __device__ void count(ptxgen::cluster_address<unsigned> total, ptxgen::cluster_address<unsigned long long> barrier) {
     ptxgen::red_async(ptxgen::op_add, total, 1, barrier);
   }
+exceptions:
+  - ptxas: allows-excluded
+    if: mmio and scope=gpu
+    releases: 12.8..13.0
+    reason: ptxas takes `.mmio` at GPU scope, which the manual forbids.

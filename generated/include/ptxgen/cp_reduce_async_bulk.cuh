@@ -6,6 +6,9 @@
 // all synchronize, before one thread begins it.
 //
 // Pitfall: `size` counts bytes, not elements.
+//
+// Pitfall: The `f32` addition keeps subnormals on an H100, as the manual of PTX 9.4 says. That of 9.2 says it flushes
+// them.
 #ifndef PTXGEN_CP_REDUCE_ASYNC_BULK_CUH
 #define PTXGEN_CP_REDUCE_ASYNC_BULK_CUH
 
